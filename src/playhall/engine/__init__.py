@@ -1,0 +1,1 @@
+"""One match: transactions, timers, snapshots, and views turned into updates."""

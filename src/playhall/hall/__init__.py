@@ -1,0 +1,1 @@
+"""The running hall: connections at the gateway; apply, commit and release at the owner."""

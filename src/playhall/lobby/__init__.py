@@ -1,0 +1,1 @@
+"""Rooms, seats, picks, votes, pairing and ratings, with no I/O."""

@@ -1,0 +1,27 @@
+"""Names, chat lines and codes, as people type them."""
+
+import re
+import unicodedata
+
+from playhall.protocol.errors import Refusal
+
+# Controls drive terminals and logs; direction overrides reorder the text around them.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_BLANK = frozenset("\u115f\u1160\u2800\u3164\uffa0")
+
+
+def clean(text: str, what: str, limit: int) -> str:
+    """One line of composed, visible text, of at most `limit` characters."""
+    if len(text) <= limit * 4:
+        text = unicodedata.normalize("NFC", " ".join(text.split()))
+        text = _UNSAFE.sub("\ufffd", text)
+    if len(text) > limit:
+        raise Refusal("bad_request", f"A {what} has at most {limit} characters.")
+    if not any(unicodedata.category(c)[0] in "LNPS" and c not in _BLANK for c in text):
+        raise Refusal("bad_request", f"A {what} cannot be empty.")
+    return text
+
+
+def fold(text: str) -> str:
+    """The form in which a typed code or id is compared: no spaces, one width, upper case."""
+    return "".join(unicodedata.normalize("NFKC", text[:200]).split()).upper()

@@ -1,0 +1,1 @@
+"""Storage: one implementation for SQLite and PostgreSQL."""

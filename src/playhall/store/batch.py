@@ -1,0 +1,93 @@
+"""What one commit writes, and what recovery reads back."""
+
+from msgspec import Struct
+
+from playhall.protocol.events import RatingChange, Result
+
+Save = tuple[int, int, bytes | None, bytes | None]
+"""A room's id, a match number, the room's head and the match's snapshot.
+
+None means unchanged. Snapshots are kept for the replay of that match, unless its number is 0.
+A plain tuple, because one is made for every move.
+"""
+
+
+class NewGuest(Struct, gc=False):
+    id: str
+    name: str
+    token_hash: bytes
+
+
+class NewRoom(Struct, gc=False):
+    id: int
+    """Never used again, unlike the code. Rises with time."""
+    code: str
+    game: str
+
+
+class Entrant(Struct, array_like=True, gc=False):
+    """Someone who played in a match."""
+
+    seat: int
+    id: str
+    name: str
+    bot: bool = False
+    character: str | None = None
+    left: bool = False
+    """Gave up the seat before the end, which is a loss whatever the result says of the seat."""
+
+
+class Finished(Struct, gc=False):
+    room: int
+    match: int
+    game: str
+    ranked: bool
+    result: Result
+    entrants: list[Entrant]
+    ended: float
+    """Unix time."""
+
+
+class Flag(Struct, gc=False):
+    player: str
+    game: str
+    reason: str
+
+
+class Batch(Struct):
+    """All of it is stored, or none. Storing it twice is the same as storing it once."""
+
+    seq: int
+    saves: list[Save] = []
+    guests: list[NewGuest] = []
+    opened: list[NewRoom] = []
+    closed: list[int] = []
+    seats: dict[str, int | None] = {}
+    """The room of each player who sat down, or None for one who got up."""
+    results: list[Finished] = []
+    flags: list[Flag] = []
+
+    def __bool__(self) -> bool:
+        return bool(
+            self.saves
+            or self.guests
+            or self.opened
+            or self.closed
+            or self.seats
+            or self.results
+            or self.flags
+        )
+
+
+class Receipt(Struct):
+    """What a commit worked out: rating changes, by room id and match number."""
+
+    ratings: dict[tuple[int, int], list[RatingChange]] = {}
+
+
+class StoredRoom(Struct):
+    id: int
+    code: str
+    game: str
+    head: bytes
+    snapshot: bytes | None
