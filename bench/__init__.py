@@ -1,0 +1,1 @@
+"""Times Playhall beside its peers. `python -m bench --help` says how."""

@@ -1,0 +1,1 @@
+"""The servers that Playhall is timed against."""

@@ -1,0 +1,75 @@
+"""A process under measurement: pinned to a core, with its CPU time and memory."""
+
+import os
+import socket
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+START_SECONDS = 120
+
+
+class Failed(Exception):
+    """A measurement could not be made, or its work was not really done."""
+
+
+class Process:
+    def __init__(self, child: "subprocess.Popen[bytes]", log: Path) -> None:
+        self.child = child
+        self.log = log
+
+    def cpu(self) -> float:
+        """User and system seconds of every thread, of this process and all below it."""
+        return sum(sum(times[:4]) for times in self._each("cpu_times"))
+
+    def rss(self) -> int:
+        return sum(memory.rss for memory in self._each("memory_info"))
+
+    def failure(self, what: str) -> Failed:
+        return Failed(f"{what}\n{self.log.read_text(errors='replace')[-2000:]}".strip())
+
+    def wait_for(self, port: int) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while self.child.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                return
+            time.sleep(0.01)
+        raise self.failure("The server did not start.")
+
+    def _each(self, reading: str) -> Iterator[Any]:
+        root = psutil.Process(self.child.pid)
+        for process in [root, *root.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                yield getattr(process, reading)()
+
+
+@contextmanager
+def running(command: Sequence[object], core: int, log: Path, **how: Any) -> Iterator[Process]:
+    """Runs `command` on one core until the block ends. What it prints goes to `log`."""
+    # An operator's own PLAYHALL_ settings would point the server at their store.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("PLAYHALL_")}
+    with log.open("ab") as output:
+        child = subprocess.Popen(
+            ["taskset", "-c", str(core), *map(str, command)],
+            env=env | {"NODE_ENV": "production"},
+            **{"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output} | how,
+        )
+    with child:
+        try:
+            yield Process(child, log)
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                for below in psutil.Process(child.pid).children(recursive=True):
+                    with suppress(psutil.NoSuchProcess):
+                        below.kill()
+            child.kill()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
