@@ -83,6 +83,10 @@ class Receipt(Struct):
     """What a commit worked out: rating changes, by room id and match number."""
 
     ratings: dict[tuple[int, int], list[RatingChange]] = {}
+    lost_codes: list[int] = []
+    """New rooms whose code another node had already. They are stored, but cannot be found."""
+    lost_seats: list[str] = []
+    """Players whose new seat was not recorded, because they have one on another node."""
 
 
 class StoredRoom(Struct):

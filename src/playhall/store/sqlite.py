@@ -1,0 +1,79 @@
+"""SQLite: one file, which belongs to one server."""
+
+import os
+import sqlite3
+from pathlib import Path
+
+from playhall.store.backend import Backend
+from playhall.store.errors import StoreError
+
+_PRAGMAS = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = FULL;
+PRAGMA fullfsync = ON;
+PRAGMA secure_delete = FAST;
+PRAGMA wal_autocheckpoint = 4000;
+PRAGMA journal_size_limit = 67108864;
+"""
+
+
+class Sqlite(Backend):
+    error = sqlite3.Error
+    begin = begin_migrating = "BEGIN IMMEDIATE"
+    begin_reading = "BEGIN"
+
+    def __init__(self, path: str) -> None:
+        if sqlite3.sqlite_version_info < (3, 35):
+            raise StoreError(f"Playhall needs SQLite 3.35, and this is {sqlite3.sqlite_version}.")
+        self.path = Path(path).expanduser().resolve()
+        self._reservation: sqlite3.Connection | None = None
+        super().__init__("sqlite", str(self.path))
+
+    def exists(self) -> bool:
+        return os.path.exists(self.path)
+
+    def connect(self, *, patient: bool = False) -> sqlite3.Connection:
+        self._create()
+        connection = sqlite3.connect(
+            self.path, timeout=5, isolation_level=None, check_same_thread=False
+        )
+        try:
+            connection.executescript(_PRAGMAS)
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    def reserve(self) -> bool:
+        # SQLite's own lock, on a second file, works on every system and ends with the process.
+        if self._reservation is None:
+            self._create()
+            try:
+                self._reservation = sqlite3.connect(
+                    f"{self.path}-lock", timeout=0, isolation_level=None, check_same_thread=False
+                )
+                self._reservation.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            except sqlite3.Error as error:
+                self.release()
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise self.failure(error) from None
+                raise StoreError(
+                    f"Another server is using the store at {self.name}: "
+                    "stop that one, or give this one a store of its own with --store."
+                ) from None
+        return True
+
+    def release(self) -> None:
+        if self._reservation is not None:
+            self._reservation.close()
+            self._reservation = None
+
+    def _create(self) -> None:
+        """The file holds hidden hands and password hashes, so only its owner may read it."""
+        # Never open an existing file: closing it would drop this process's SQLite locks.
+        if not self.exists():
+            try:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                self.path.touch(0o600)
+            except OSError as error:
+                raise self.failure(OSError(error.strerror)) from None

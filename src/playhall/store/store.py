@@ -1,0 +1,160 @@
+"""The store, as one server sees it."""
+
+import logging
+import time
+from contextlib import suppress
+
+from playhall.store import directory, leases, retention, takeover
+from playhall.store.batch import Batch, Receipt, StoredRoom
+from playhall.store.database import Database
+from playhall.store.errors import StoreError
+from playhall.store.journal import Journal
+from playhall.store.leases import Lease
+
+log = logging.getLogger("playhall.store")
+
+_SOLE = "main"
+_ALL = 2**62
+_SWEEP_EVERY = 60
+_FOLD_EVERY = 30
+"""In calls of `tidy`."""
+
+
+class Store(Database):
+    """Everything but `read` belongs to one thread.
+
+    A store with a `node` name is one of several, and gets rooms through `bury` and `adopt`.
+    One without takes all rooms when it opens.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        replay_days: float = 30,
+        token_days: float = 90,
+        lease_seconds: float = 5,
+        node: str | None = None,
+    ) -> None:
+        super().__init__(url, lease_seconds)
+        self.node = node or _SOLE
+        self.replay_days = replay_days
+        self.token_days = token_days
+        self.lease_seconds = lease_seconds
+        self.deliver = False
+        """Whether results are kept until `on_result` has taken them."""
+        self._epoch = 0
+        self._journal: Journal | None = None
+        self._reserved = False
+        self._tidied = 0
+        self._busy = False
+        self._sweeping = False
+
+    def open(self) -> list[StoredRoom]:
+        """Takes a new lease and returns the node's live rooms. Call it again after `Fenced`."""
+        self._journal = None
+        try:
+            self._reserved = self.backend.reserve()
+            self.migrate()
+            lease = self._claim()
+            takeover.recover(self.writer, lease, self.lease_seconds, replays=self._replays)
+            self._journal = Journal(self.writer, lease, replays=self._replays)
+            if self.node == _SOLE:
+                self.bury()
+                self.adopt(_ALL)
+            return self.owned()
+        except BaseException:
+            self._journal = None
+            super().close()
+            raise
+
+    def commit(self, batch: Batch) -> Receipt:
+        """Stores the batch durably. After a StoreError, commit the very same batch again.
+
+        `seq` must rise from batch to batch, and nothing in a batch may be changed afterwards.
+        """
+        journal = self._opened()
+        receipt = journal.append(batch, deliver=self.deliver)
+        self._busy = True
+        if journal.pressing:
+            try:
+                journal.fold()
+            except StoreError as error:
+                log.debug("A checkpoint has to wait: %s", error)
+        return receipt
+
+    def tidy(self) -> None:
+        """Renews the lease and does a little housekeeping. Call it about once a second."""
+        journal = self._opened()
+        if not self._reserved:
+            self.renew()
+        self._tidied += 1
+        idle, self._busy = not self._busy, False
+        if idle or self._tidied % _FOLD_EVERY == 0:
+            for _ in range(4 if idle else 1):
+                journal.fold()
+        if self._sweeping or self._tidied % _SWEEP_EVERY == 1:
+            self._sweeping = self.write(retention.sweep, self.replay_days, self.token_days)
+
+    def checkpoint(self) -> None:
+        """Folds every record of this node."""
+        journal = self._opened()
+        while journal.fold():
+            pass
+
+    def renew(self) -> None:
+        leases.renew(self.writer, self._opened().lease, self.lease_seconds)
+
+    def bury(self) -> list[str]:
+        """Fences the nodes whose lease has run out, and puts their rooms up for adoption."""
+        lease = self._opened().lease
+        return takeover.bury(self.writer, lease, self.lease_seconds, replays=self._replays)
+
+    def adopt(self, most: int) -> list[StoredRoom]:
+        """Takes up to `most` ownerless rooms. After a StoreError, `owned` tells what was taken."""
+        return takeover.adopt(self.writer, self._opened().lease, most)
+
+    def owned(self) -> list[StoredRoom]:
+        """This node's rooms, as of its last commit."""
+        self.checkpoint()
+        return directory.owned(self.writer, self.node)
+
+    def hand_over(self) -> None:
+        """Ends the lease and puts this node's rooms up for adoption. No commit may follow."""
+        self.checkpoint()
+        self._journal = None
+        # A commit whose outcome is unknown may have left a record, or may still be on its way.
+        if lease := leases.claim(self.writer, self.node, self.lease_seconds, self._epoch):
+            self._epoch = lease.epoch
+            takeover.recover(self.writer, lease, self.lease_seconds, replays=self._replays)
+            takeover.vacate(self.writer, lease)
+
+    def close(self) -> None:
+        """Hands over if it can. What was committed is safe either way."""
+        with suppress(StoreError):
+            self.hand_over()
+        self._journal = None
+        super().close()
+
+    @property
+    def _replays(self) -> bool:
+        return self.replay_days > 0
+
+    def _opened(self) -> Journal:
+        if self._journal is None:
+            raise StoreError(f"The store at {self.backend.name} is not open.")
+        return self._journal
+
+    def _claim(self) -> Lease:
+        """Waits out the lease of a server that crashed, unless it is known to be gone."""
+        deadline = time.monotonic() + self.lease_seconds + 0.5
+        overriding = _ALL if self._reserved else self._epoch
+        while not (lease := leases.claim(self.writer, self.node, self.lease_seconds, overriding)):
+            if time.monotonic() > deadline:
+                raise StoreError(
+                    f"Another server is using the store at {self.backend.name}: "
+                    "stop that one, or run both with --redis."
+                )
+            time.sleep(0.1)
+        self._epoch = lease.epoch
+        return lease
