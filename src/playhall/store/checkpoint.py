@@ -94,7 +94,7 @@ class _Tail(Struct, gc=False):
     head: bytes | None = None
     snapshot: bytes | None = None
     frames: dict[int, list[bytes]] = {}
-    results: list[Finished] = []
+    results: list[bytes] = []
     closed: bool = False
 
 
@@ -141,7 +141,7 @@ class Checkpoint:
                 elif match and replays:
                     tail.frames[match] = [snapshot]
         for finished in results:
-            tails[finished.room].results.append(finished)
+            tails[finished.room].results.append(codec.encode(finished))
         for room in closed:
             tails[room].closed = True
 
@@ -161,7 +161,7 @@ class Checkpoint:
                     if tail.frames
                 ]
                 link.run(_CHUNKS, frames, start=self._first, **author)
-                results = [finished for tail in tails.values() for finished in tail.results]
+                results = [codec.decode_result(r) for t in tails.values() for r in t.results]
                 _count(link, uncounted(link, results) if self._doubt else results)
                 link.run(_DROP_UNFINISHED, [(r,) for r, t in tails.items() if t.closed])
                 if done:
@@ -184,6 +184,9 @@ def _count(link: Link, results: list[Finished]) -> None:
     by_room: defaultdict[int, list[Finished]] = defaultdict(list)
     for finished in results:
         by_room[finished.room].append(finished)
+        for entrant in finished.entrants:
+            if not entrant.bot:
+                entrant.name = ""  # Kept in `players` alone, so that it can be erased.
     link.run(_MATCHES, [(room, run[-1].match, codec.encode(run)) for room, run in by_room.items()])
     # Tallies are shared between nodes: one pass in one order cannot deadlock.
     counted = sorted(tally.count(results).items())

@@ -14,6 +14,9 @@ from playhall.store.tally import people
 
 Changes = dict[tuple[int, int], list[RatingChange]]
 
+EARNED = ratings.c.wins + ratings.c.losses + ratings.c.draws > 0
+"""A row is also made for a match that turns out to have no two sides."""
+
 _COLUMNS = "player game mu sigma wins losses draws"
 _rows = insert_given(ratings, _COLUMNS)
 # An upsert that changes nothing both makes the missing rows and locks the others.
@@ -35,13 +38,13 @@ _LOG = Statement(
 )
 _asked = given(rating_changes.c.room, rating_changes.c.number)
 _CHANGES = Statement(
-    select(rating_changes.c["room", "number", "player", "previous", "rating"]).join(
+    select(*rating_changes.c["room", "number", "player", "previous", "rating"]).join(
         _asked,
         (rating_changes.c.room == _asked.c.column1) & (rating_changes.c.number == _asked.c.column2),
     )
 )
 _SKILLS = Statement(
-    select(ratings.c["player", "mu", "sigma"]).where(
+    select(*ratings.c["player", "mu", "sigma"]).where(
         ratings.c.game == value("game", ratings.c.game),
         ratings.c.player.in_(select(given(ratings.c.player))),
     )

@@ -34,7 +34,7 @@ _KIND = sanctions.c.kind == value("kind", sanctions.c.kind)
 _LIFT = Statement(
     delete(sanctions).where(sanctions.c.player == value("player", sanctions.c.player), _KIND)
 )
-_in_force = select(sanctions.c["player", "kind", "reason", "until"]).where(IN_FORCE)
+_in_force = select(*sanctions.c["player", "kind", "reason", "until"]).where(IN_FORCE)
 _OF = Statement(_in_force.where(sanctions.c.player.in_(select(given(sanctions.c.player)))))
 _OF_KIND = Statement(_in_force.where(_KIND).order_by(sanctions.c.since.desc()))
 _DIGEST = Statement(

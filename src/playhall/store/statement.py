@@ -89,8 +89,8 @@ def given(*like: ColumnElement[Any]) -> Subquery:
 
     Many rows go in one call, because each call to a driver waits its turn for the GIL.
     """
-    columns = [column(f"column{n}", model.type) for n, model in enumerate(like, 1)]
-    return _Given(text(_GIVEN), columns).subquery("given")
+    columns = (column(f"column{n}", model.type) for n, model in enumerate(like, 1))
+    return _Given(text(_GIVEN), [*columns]).subquery("given")
 
 
 def value(name: str, like: ColumnElement[Any]) -> BindParameter[Any]:
