@@ -4,7 +4,7 @@ import os
 import socket
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -25,10 +25,10 @@ class Process:
 
     def cpu(self) -> float:
         """User and system seconds of every thread, of this process and all below it."""
-        return sum(sum(times[:4]) for times in self._each("cpu_times"))
+        return sum(self._each(_cpu))
 
-    def rss(self) -> int:
-        return sum(memory.rss for memory in self._each("memory_info"))
+    def rss(self) -> float:
+        return sum(self._each(lambda process: process.memory_info().rss))
 
     def failure(self, what: str) -> Failed:
         return Failed(f"{what}\n{self.log.read_text(errors='replace')[-2000:]}".strip())
@@ -41,11 +41,20 @@ class Process:
             time.sleep(0.01)
         raise self.failure("The server did not start.")
 
-    def _each(self, reading: str) -> Iterator[Any]:
+    def _each(self, read: Callable[[psutil.Process], float]) -> Iterator[float]:
+        if self.child.poll() is not None:
+            raise self.failure("A process ended early.")
         root = psutil.Process(self.child.pid)
         for process in [root, *root.children(recursive=True)]:
-            with suppress(psutil.NoSuchProcess):
-                yield getattr(process, reading)()
+            with suppress(psutil.NoSuchProcess, OSError):
+                yield read(process)
+
+
+def _cpu(process: psutil.Process) -> float:
+    # The id of Linux's CPU clock for a process, which counts nanoseconds; /proc counts 10 ms.
+    own = time.clock_gettime(~process.pid << 3 | 2)
+    ended = process.cpu_times()
+    return float(own + ended.children_user + ended.children_system)
 
 
 @contextmanager
@@ -54,10 +63,11 @@ def running(command: Sequence[object], core: int, log: Path, **how: Any) -> Iter
     # An operator's own PLAYHALL_ settings would point the server at their store.
     env = {name: value for name, value in os.environ.items() if not name.startswith("PLAYHALL_")}
     with log.open("ab") as output:
+        how = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output} | how
         child = subprocess.Popen(
             ["taskset", "-c", str(core), *map(str, command)],
             env=env | {"NODE_ENV": "production"},
-            **{"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output} | how,
+            **how,
         )
     with child:
         try:

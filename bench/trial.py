@@ -6,7 +6,7 @@ import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -43,7 +43,7 @@ class Server(Struct):
 class Load:
     """The Node process in load/, whose methods are called by name."""
 
-    def __init__(self, process: Process, servers: Sequence[Server]) -> None:
+    def __init__(self, process: Process, servers: list[Server]) -> None:
         self.process = process
         self.servers = servers
 
@@ -105,34 +105,50 @@ class Trial(ExitStack):
         process.wait_for(port)
         return Server(process, port)
 
-    def load(self, work: str, *servers: Server, client: str = "", **settings: object) -> Load:
+    def load(self, work: str, server: Server, client: str = "", **settings: object) -> Load:
         client = client or CLIENTS.get(self.peer, "playhall")
-        settings = {"ports": [server.port for server in servers]} | settings
+        settings = {"port": server.port} | settings
         command = ["node", HERE / "load" / "main.js", work, client, json.dumps(settings)]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        return Load(self.start(command, self.plan.load_core, **pipes), servers)
+        return Load(self.start(command, self.plan.load_core, **pipes), [server])
 
-    def measure(self, load: Load, warm_up: float | None = None, **services: Process) -> Window:
-        """Lets the load warm up, then counts work and CPU over the same seconds."""
-        time.sleep(self.plan.warm_up if warm_up is None else warm_up)
+    def warm_up(self, load: Load) -> None:
+        load.call("play")
+        time.sleep(self.plan.warm_up)
+
+    def measure(
+        self, load: Load, during: Callable[[], object] | None = None, **services: Process
+    ) -> Window:
+        """Counts work and CPU over the same time: the plan's seconds, or one call of `during`."""
         servers = [server.process for server in load.servers]
         watched = [*servers, load.process, *services.values()]
         profiler = self._start_profiler(servers[0])
         load.call("count")
         began, machine, before = time.monotonic(), _machine_cpu(), [p.cpu() for p in watched]
-        time.sleep(self.plan.seconds)
+        if during:
+            during()
+        else:
+            time.sleep(self.plan.seconds)
         counts = load.call("count")
         seconds, machine = time.monotonic() - began, _machine_cpu() - machine
         spent = [process.cpu() - start for process, start in zip(watched, before, strict=True)]
         if profiler:
             profiler.wait()
-        cpu, (load_cpu, *others) = sum(spent[: len(servers)]), spent[len(servers) :]
-        if load_cpu + sum(others) > SATURATED * seconds > cpu:
+        cpu, others = sum(spent[: len(servers)]), spent[len(servers) + 1 :]
+        if seconds - counts["idle"] > SATURATED * seconds > cpu:
             self.notes.append("the load's core was the limit, not the server")
         if machine - sum(spent) > 0.25 * seconds:
             self.notes.append("other processes were busy on this machine")
-        counts["load cpu"] = load_cpu
-        return Window(seconds, max(cpu, 0.01), counts, dict(zip(services, others, strict=True)))
+        return Window(seconds, cpu, counts, dict(zip(services, others, strict=True)))
+
+    def settle(self, load: Load) -> None:
+        """Waits, for 5 s at most, until the server is nearly idle."""
+        server = load.servers[0].process
+        for _ in range(50):
+            before = server.cpu()
+            time.sleep(0.1)
+            if server.cpu() - before < 0.02:
+                return
 
     def require(self, done: object, what: str) -> None:
         if not done:
@@ -149,7 +165,7 @@ class Trial(ExitStack):
 def usage(window: Window) -> Sample:
     return {
         "server's core used, %": 100 * window.cpu / window.seconds,
-        "load's core used, %": 100 * window.counts["load cpu"] / window.seconds,
+        "load's core used, %": 100 - 100 * window.counts["idle"] / window.seconds,
     }
 
 

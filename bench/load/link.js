@@ -11,8 +11,8 @@ const PONG = 10;
 const MASK = Buffer.from([0x37, 0xfa, 0x21, 0x3d]);
 const incoming = Buffer.allocUnsafe(1 << 18);
 
-/** WebSocket bytes received by all links, frame headers included. */
-export const traffic = { bytes: 0 };
+/** Over all links: WebSocket bytes received, frame headers included, and reads plus writes. */
+export const traffic = { bytes: 0, calls: 0 };
 
 export class Link {
   #socket;
@@ -53,6 +53,7 @@ export class Link {
     } else {
       for (let i = 0; i < size; i++) frame[head + i] = payload[i] ^ MASK[i & 3];
     }
+    traffic.calls++;
     this.#socket.write(frame);
   }
 
@@ -62,6 +63,7 @@ export class Link {
   }
 
   #read(size) {
+    traffic.calls++;
     let data = incoming;
     let at = 0;
     if (this.#rest) {

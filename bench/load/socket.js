@@ -37,14 +37,11 @@ export class Socket {
   /** Resolves with the first argument of the next such event. */
   next(name) {
     return new Promise((resolve) => {
-      const before = this.#listeners;
       const listener = (payload) => {
         this.#listeners = this.#listeners.filter((each) => each.listener !== listener);
         resolve(payload);
       };
-      this.#listeners = [];
       this.on(name, listener);
-      this.#listeners.push(...before);
     });
   }
 

@@ -20,9 +20,8 @@ export class Load {
   #matches = 0;
   #active = new Set();
 
-  constructor(Player, { ports }) {
-    this.Player = Player;
-    this.ports = ports;
+  constructor(Player, { port }) {
+    Object.assign(this, { Player, port });
   }
 
   /** Seats more rooms, until there are `rooms`. */
@@ -35,9 +34,15 @@ export class Load {
     const table = new Table();
     table.audited = index % AUDIT_EVERY === 0;
     const player = (seat) =>
-      new this.Player(this.ports[seat % this.ports.length], { name: `p${index}-${seat}`, reads: table.audited });
+      new this.Player(this.port, { name: `p${index}-${seat}`, reads: table.audited });
     await table.seat(player, 2, "tictactoe");
     return table;
+  }
+
+  /** Has every player resume at another node. */
+  async resume(port) {
+    const players = this.tables.flatMap((table) => table.players);
+    await many(players.length, (index) => players[index].resume(port));
   }
 
   play() {
@@ -67,14 +72,14 @@ export class Load {
   async playMatch(table, match, roll) {
     const board = Array(9).fill(null);
     const free = [...board.keys()];
-    for (let seat = match % 2; ; seat = 1 - seat) {
+    for (let seat = this.Player.opener?.() ?? match % 2; ; seat = 1 - seat) {
       const [cell] = free.splice(roll(free.length), 1);
       board[cell] = seat;
       await this.move(table, seat, "place", { cell });
       const won = winsAt(board, cell);
       if (table.audited) for (const player of table.players) assert.equal(player.view.board[cell], seat);
       if (!won && free.length) continue;
-      if (table.audited) assert.deepEqual(table.players[seat].winners, won ? [seat] : []);
+      if (table.audited) assert.deepEqual(await table.players[seat].winners, won ? [seat] : []);
       return;
     }
   }

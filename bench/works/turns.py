@@ -9,6 +9,7 @@ from bench.trial import Load, Sample, Trial, Window, usage
 from bench.work import Target, Work
 
 MOVES = "moves per CPU second"
+CPU = "CPU µs per move"
 MEMORY = "KiB per seated player"
 PEAK = "peak moves a second"
 
@@ -20,7 +21,7 @@ def throughput(trial: Trial, window: Window, rooms: int) -> Sample:
         trial.notes.append("some rooms made no move in the window")
     return {
         MOVES: counts["moves"] / window.cpu,
-        "CPU µs per move": 1e6 * window.cpu / counts["moves"],
+        CPU: 1e6 * window.cpu / counts["moves"],
         PEAK: counts["moves"] / window.seconds,
         "bytes per move": counts["bytes"] / counts["moves"],
     } | usage(window)
@@ -36,7 +37,7 @@ def turns(trial: Trial) -> Sample:
     before = server.process.rss()
     load.call("seat", rooms)
     seated = server.process.rss()
-    load.call("play")
+    trial.warm_up(load)
     sample = throughput(trial, trial.measure(load), rooms)
     sample[MEMORY] = (seated - before) / 1024 / (2 * (rooms - first))
     sample["MiB in all, under play"] = server.process.rss() / 2**20
@@ -53,7 +54,8 @@ def latency(trial: Trial, load: Load, rate: float, peak: float) -> Sample:
         trial.notes.append("its peak is below the paced rate, so it has no latency")
         return {}
     load.call("pace", rate)
-    window = trial.measure(load, warm_up=0.5)
+    time.sleep(trial.plan.warm_up / 4)
+    window = trial.measure(load)
     return {
         "paced moves a second": window.counts["moves"] / window.seconds,
         "paced p50, ms": window.counts["moves p50"],

@@ -28,6 +28,10 @@ export class Player {
     return this.view.over ? [...this.view.winners] : undefined;
   }
 
+  players() {
+    return [...this.view.players];
+  }
+
   create(game, options) {
     return this.#enter(`create/${game}`, options);
   }

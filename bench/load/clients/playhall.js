@@ -1,5 +1,6 @@
 // A player of Playhall. Every file in this folder exports a `Player` with these members.
 
+import { Decoder } from "../../../src/playhall/web/sdk/delta.js";
 import { Socket } from "../socket.js";
 
 export class Player {
@@ -8,11 +9,23 @@ export class Player {
   winners;
   /** Called for each update, read or not. */
   updated = () => {};
+  tick;
   #actions = 0;
+  #reads;
+  #token;
 
-  constructor(port, { name, reads }) {
-    this.socket = new Socket(port, { name });
-    this.socket.on("state", (state) => this.receive(state), reads);
+  constructor(port, { name, reads, sync }) {
+    this.#reads = reads;
+    this.#connect(port, { name, sync });
+  }
+
+  #connect(port, auth) {
+    const reads = this.#reads;
+    const decoder = reads && auth.sync ? new Decoder() : undefined;
+    this.socket = new Socket(port, auth);
+    this.socket.on("state", (state) => this.receive(decoder?.state(state) ?? state), reads);
+    if (auth.sync) this.socket.on("delta", (delta) => this.receive(decoder?.delta(delta)), reads);
+    this.socket.next("welcome").then(({ token }) => (this.#token = token));
     this.socket.on("refused", (refusal) => {
       throw new Error(`Refused: ${JSON.stringify(refusal)}`);
     });
@@ -21,7 +34,19 @@ export class Player {
 
   receive(state) {
     this.view = state?.view;
+    this.tick = state?.tick;
     this.updated();
+  }
+
+  async resume(port) {
+    this.close();
+    this.#connect(port, { token: this.#token });
+    await this.socket.next("state");
+  }
+
+  /** The players in a realtime view, as pairs of a key and a thing with `x` and `y`. */
+  players() {
+    return Object.entries(this.view.players);
   }
 
   /** Opens a room, sits in it, and returns its code. */
@@ -35,6 +60,13 @@ export class Player {
     await this.socket.call("join", { code });
   }
 
+  /** Resolves once seated with a first view. */
+  async queue(game) {
+    await this.socket.connected;
+    const viewed = new Promise((resolve) => (this.updated = resolve));
+    await Promise.all([viewed, this.socket.call("queue", { game })]);
+  }
+
   /** Without `answered`, asks for no acknowledgement. */
   act(action, args, answered) {
     const json = `{"action":"${action}","args":${JSON.stringify(args)},"id":${++this.#actions}}`;
@@ -43,5 +75,9 @@ export class Player {
 
   rematch(answered) {
     this.socket.emit("rematch", '{"accept":true}', answered);
+  }
+
+  close() {
+    this.socket.close();
   }
 }

@@ -3,6 +3,10 @@
 import { Player as PlayhallPlayer } from "./playhall.js";
 
 export class Player extends PlayhallPlayer {
+  constructor(port, { name, reads }) {
+    super(port, { name, reads });
+  }
+
   receive(state) {
     this.view = state;
     this.winners = state?.result?.winners;
