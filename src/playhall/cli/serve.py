@@ -1,0 +1,110 @@
+"""`playhall serve`: its options, and the server that they describe."""
+
+import logging
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from playhall.cli.failure import Failure
+from playhall.cli.options import Options, number, settings_from
+
+if TYPE_CHECKING:
+    from playhall.app import Entrance, Playhall
+
+HOST, PORT = "127.0.0.1", 8000
+
+_port = number(int, 0, 65535)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "target",
+        nargs="?",
+        metavar="TARGET",
+        help="A file, folder or module with games or a Playhall object. Default: built-in games.",
+    )
+    options = Options(parser)
+    add = options.add
+    add("--host", "ADDRESS", f"Default: {HOST}. Use 0.0.0.0 to let your network in.", str.strip)
+    add("--port", "N", f"Default: {PORT}. 0 picks a free one.", _port)
+    add("--store", "URL", "sqlite:///PATH or postgresql://... Default: sqlite:///playhall.db.")
+    add("--redis", "URL", "Joins the other nodes on this Redis and the same PostgreSQL.")
+    add("--dialect", "NAME=PORT", "Speaks a classic protocol on a port.", _dialect, many=True)
+    add("--static", "DIR", "Your own pages: on the dialects' ports, or else the main one.", _folder)
+    add("--origin", "URL", "Lets pages from another origin connect; * for any.", many=True)
+    add("--trusted-proxy", "NETWORK", "Believes its X-Forwarded-For. Default: loopback.", many=True)
+    add("--latency", "MS", "Adds this to every round trip, for testing.", number(float, 0, 10000))
+    add("--jitter", "MS", "Varies each round trip by up to this.", number(float, 0, 10000))
+    options.add_settings()
+
+
+def run(arguments: Namespace) -> None:
+    # Imported here, so that --help does not wait for the whole server.
+    from playhall.cli import process
+
+    arguments.options.complete(arguments)
+    start_logging()
+    playhall = configure(arguments)
+    host = arguments.host or HOST
+    ports = {"": (playhall.main, PORT if arguments.port is None else arguments.port)}
+    ports |= _dialects(playhall, arguments)
+    doors = [process.Door(name, each, process.bind(host, n)) for name, (each, n) in ports.items()]
+    process.run(playhall, doors)
+
+
+def start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("playhall").setLevel(logging.INFO)
+
+
+def configure(arguments: Namespace) -> "Playhall":
+    """Options that are given win over those of the target's own Playhall object."""
+    from playhall.app import Playhall
+    from playhall.cli.target import load
+    from playhall.server.access import Access
+    from playhall.server.lag import Lag
+
+    found = load(arguments.target or os.environ.get("PLAYHALL_TARGET"))
+    playhall = Playhall(found) if isinstance(found, list) else found
+    playhall.settings = settings_from(arguments, playhall.settings)
+    playhall.store = arguments.store or playhall.store
+    playhall.redis = arguments.redis or playhall.redis
+    playhall.origins = arguments.origin or playhall.origins
+    playhall.trusted_proxies = arguments.trusted_proxy or playhall.trusted_proxies
+    if arguments.latency or arguments.jitter:
+        playhall.lag = Lag((arguments.latency or 0) / 1000, (arguments.jitter or 0) / 1000)
+    if arguments.static and not arguments.dialect:
+        playhall.main.static = arguments.static
+    try:
+        Access(playhall.origins, playhall.trusted_proxies)
+    except ValueError as error:
+        raise Failure(error) from None
+    return playhall
+
+
+def _dialects(playhall: "Playhall", arguments: Namespace) -> dict[str, tuple["Entrance", int]]:
+    ports = {}
+    for name, port in arguments.dialect or ():
+        known = getattr(import_module("playhall.dialects"), "DIALECTS", {})
+        if name not in known:
+            raise Failure(f"There is no dialect {name!r}. There are: {', '.join(known)}.")
+        if name in ports:
+            raise Failure(f"The dialect {name!r} is given twice.")
+        ports[name] = playhall.dialect(known[name], arguments.static), port
+    return ports
+
+
+def _dialect(text: str) -> tuple[str, int]:
+    name, equals, port = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"expected NAME=PORT, such as lobby=3000, not {text!r}")
+    return name.strip().lower(), _port(port)
+
+
+def _folder(text: str) -> Path:
+    folder = Path(text).expanduser()
+    if not folder.is_dir():
+        raise ArgumentTypeError(f"there is no folder {text!r}")
+    return folder

@@ -1,0 +1,120 @@
+"""Who is calling: their address behind proxies, their page's origin, and their share of links."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_network
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+from starlette.requests import HTTPConnection
+from starlette.types import Scope
+
+LOOPBACK = ("127.0.0.0/8", "::1")
+ADDRESS = "playhall.address"
+
+_FORWARDING = ("x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "forwarded")
+
+
+class Peer(Struct, frozen=True):
+    address: str | None
+    """What limits per address are counted by. None for a direct loopback client, which has none."""
+    headers: Mapping[str, str]
+    """Those of the first request, with names in lower case."""
+
+
+def address_of(request: HTTPConnection) -> str | None:
+    """The `Peer.address` of an HTTP request."""
+    address: str | None = request.scope[ADDRESS]
+    return address
+
+
+def fold_headers(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for name, value in pairs:
+        key = name.lower()
+        if key in headers:
+            value = headers[key] + ("; " if key == "cookie" else ", ") + value
+        headers[key] = value
+    return headers
+
+
+def caller(scope: Scope) -> tuple[str | None, dict[str, str]]:
+    """The host at the other end of an ASGI request, and its headers."""
+    client = scope.get("client")
+    pairs = ((name.decode("latin-1"), value.decode("latin-1")) for name, value in scope["headers"])
+    return client[0] if client else None, fold_headers(pairs)
+
+
+class Access:
+    """Shared by all ports of a server. Raises ValueError for a bad origin or proxy."""
+
+    def __init__(self, origins: Iterable[str] = (), proxies: Iterable[str] = LOOPBACK) -> None:
+        self.origins = [_origin(origin) for origin in origins]
+        self.links: Counter[str] = Counter()
+        try:
+            self._proxies = [ip_network(proxy.strip(), strict=False) for proxy in proxies]
+        except ValueError as error:
+            raise ValueError(f"A trusted proxy is an IP address or network: {error}.") from None
+
+    def address(self, host: str | None, headers: Mapping[str, str]) -> str | None:
+        """`host` is the far end of the socket, or None on a Unix socket."""
+        ip = _ip(host or "127.0.0.1")
+        if ip is None:
+            return host
+        if not any(name in headers for name in _FORWARDING):
+            return None if ip.is_loopback else _group(ip)
+        # Each proxy appends whom it heard from. What is left of the first stranger is hearsay.
+        hops = headers.get("x-forwarded-for", "").split(",")
+        while hops and self._trusts(ip) and (earlier := _ip(hops.pop())):
+            ip = earlier
+        return _group(ip)
+
+    def allows(self, headers: Mapping[str, str]) -> bool:
+        """Whether the page that makes a request may connect. Only browsers must name theirs."""
+        origin = headers.get("origin")
+        if origin is None or "*" in self.origins or origin.lower() in self.origins:
+            return True
+        # A page cannot forge X-Forwarded-Host: a WebSocket takes no headers, and CORS stops a poll.
+        host = headers.get("x-forwarded-host", headers.get("host", "")).split(",")[0].strip()
+        try:
+            page, server = urlsplit(origin), urlsplit(f"//{host}")
+            # nginx's usual `Host $host` leaves the port out.
+            portless = server.port is None and "x-forwarded-for" in headers
+            same_port = _port(page.port) == _port(server.port) or portless
+        except ValueError:
+            return False
+        return page.hostname is not None and page.hostname == server.hostname and same_port
+
+    def _trusts(self, ip: IPv4Address | IPv6Address) -> bool:
+        return any(ip in network for network in self._proxies)
+
+
+def _origin(text: str) -> str:
+    """An origin as a browser spells it."""
+    origin = text.strip().lower().rstrip("/")
+    parts = urlsplit(origin)
+    if origin not in ("*", "null") and not (parts.scheme and parts.netloc and not parts.path):
+        raise ValueError(f"An origin looks like https://example.com, or is *, not {text!r}.")
+    return origin.removesuffix({"http": ":80", "https": ":443"}.get(parts.scheme, ""))
+
+
+def _port(port: int | None) -> int | None:
+    return None if port in (80, 443) else port
+
+
+def _ip(text: str) -> IPv4Address | IPv6Address | None:
+    text = text.strip()
+    if text.startswith("["):
+        text = text[1:].partition("]")[0]
+    elif text.count(":") == 1:
+        text = text.partition(":")[0]
+    try:
+        ip = ip_address(text)
+    except ValueError:
+        return None
+    return ip.ipv4_mapped or ip if isinstance(ip, IPv6Address) else ip
+
+
+def _group(ip: IPv4Address | IPv6Address) -> str:
+    """One IPv6 subscriber has a whole /64."""
+    return str(ip if ip.version == 4 else IPv6Network((int(ip), 64), strict=False))

@@ -1,0 +1,103 @@
+"""Playhall's own protocol: a Socket.IO socket as the outlet of a connection to the hall."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+import msgspec
+from msgspec import Raw
+
+from playhall.hall.connection import Connection
+from playhall.hall.hall import Hall
+from playhall.hall.hooks import Credentials
+from playhall.protocol.errors import Refusal
+from playhall.protocol.message import Message, refusal
+from playhall.protocol.requests import Act, Auth, decode_request
+from playhall.server.access import Peer
+from playhall.server.sockets import Application, Socket
+from playhall.wire.bounds import surely_within
+from playhall.wire.socketio import MAIN, message_frame
+
+_match_act = re.compile(rb'42(\d{0,15})\["act",(.*)\]', re.DOTALL).fullmatch
+_decode_act = msgspec.json.Decoder(Act).decode
+
+
+def native(hall: Hall) -> Application:
+    return {MAIN: partial(NativeSocket, hall)}
+
+
+class NativeSocket(Socket):
+    __slots__ = ("connection", "hall")
+
+    def __init__(self, hall: Hall) -> None:
+        self.hall = hall
+        self.connection: Connection | None = None
+
+    def on_connect(self, auth: bytes, peer: Peer) -> None:
+        try:
+            fields = msgspec.json.decode(auth)
+            typed = msgspec.convert(fields, Auth)
+        except msgspec.DecodeError as error:
+            raise Refusal("bad_request", f"Bad `auth`: {str(error)[:200]}") from None
+        credentials = Credentials(fields, peer.headers, peer.address)
+        self.connection = self.hall.connect(self, typed, peer.address, credentials)
+
+    def shortcut(self, packet: bytes) -> bool:
+        """Moves are nearly all that comes in. Whatever is unusual about one takes the long way."""
+        found = _match_act(packet)
+        if found is None or self.connection is None:
+            return False
+        reply, body = found.groups()
+        if not surely_within(body, self.link.settings.message_depth):
+            return False
+        try:
+            act = _decode_act(body)
+        except (msgspec.DecodeError, RecursionError):
+            return False
+        self.connection.act(act, reply)
+        return True
+
+    def on_event(
+        self, name: str, arguments: list[Raw], reply: bytes, attachments: Sequence[bytes]
+    ) -> None:
+        if self.connection is None:
+            return
+        if len(arguments) > 1 or attachments:
+            raise Refusal("bad_request", "A request is one JSON object, with no binary data.")
+        body = bytes(arguments[0]) if arguments else b"null"
+        request = decode_request(name, b"{}" if body == b"null" else body)
+        if isinstance(request, Act):
+            self.connection.act(request, reply)
+        else:
+            self.connection.request(request, reply)
+
+    def on_refused(self, name: str, reply: bytes, why: Refusal) -> None:
+        if self.connection:
+            self.connection.refuse(name, reply, why)
+
+    def on_flood(self) -> None:
+        if self.connection:
+            self.connection.flooded()
+
+    def on_expel(self, why: Refusal) -> None:
+        self.deliver([refusal("", b"", why)])
+
+    def on_drain(self) -> None:
+        if self.connection:
+            self.connection.drained()
+
+    def on_disconnect(self) -> None:
+        connection, self.connection = self.connection, None
+        if connection:
+            connection.close()
+
+    def deliver(self, messages: list[Message], /) -> None:
+        if len(messages) == 1:
+            message = messages[0]
+            self.link.write(message.frame or message_frame(message))
+            return
+        # On Python 3.11 a comprehension would cost one more call.
+        frames = []
+        for message in messages:
+            frames.append(message.frame or message_frame(message))
+        self.link.write(b"".join(frames))
