@@ -23,13 +23,13 @@ class Welcome(Struct):
     token: str
 
 
-class TakenSeat(Struct, gc=False):
+class TakenSeat(Struct, omit_defaults=True, gc=False):
     seat: int
     id: str
     name: str
-    connected: bool = True
-    character: str | None = None
-    ready: bool = False
+    connected: bool
+    character: str | None
+    ready: bool
     """Before the first match: ready to start. After a match: has accepted a rematch."""
     registered: bool = False
     bot: bool = False
@@ -77,11 +77,12 @@ class RoomFacts(Struct, gc=False):
 
 class Room(RoomFacts, gc=False):
     you: int | None
-    last_id: int | None
+    last_id: int
+    """The id of the last accepted action of this seat, or 0."""
 
 
 class State(Struct):
-    """A whole view. Realtime games add the tick, the match time and the last applied input."""
+    """A whole view, at a match time. Realtime games add the tick and the last applied input."""
 
     v: int
     view: Raw

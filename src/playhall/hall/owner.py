@@ -1,0 +1,122 @@
+"""The rooms that this node owns, and who sits in them."""
+
+import logging
+import secrets
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from playhall.engine.frame import read_frame
+from playhall.engine.rules import Rules
+from playhall.hall.clock import Clock
+from playhall.hall.live_room import LiveRoom
+from playhall.hall.outbox import Outbox
+from playhall.hall.settings import Settings
+from playhall.lobby.codes import new_code
+from playhall.lobby.room import Room
+from playhall.store.batch import NewRoom, StoredRoom
+
+log = logging.getLogger("playhall")
+
+Offload = Callable[..., Awaitable[Any]]
+"""Runs `function(*args)` off the loop."""
+
+
+class Owner:
+    def __init__(
+        self,
+        games: Mapping[str, Rules],
+        settings: Settings,
+        resources: Any,
+        offload: Offload,
+        entropy: Callable[[int], bytes] = secrets.token_bytes,
+    ) -> None:
+        self.games = games
+        self.settings = settings
+        self.resources = resources
+        self.offload = offload
+        self.clock = Clock()
+        self.outbox = Outbox(settings.backlog)
+        self.hold = self.outbox.hold
+        self.rooms: dict[str, LiveRoom] = {}
+        self.seats: dict[str, LiveRoom] = {}
+        """By player id. A host screen has one too; a bot or spectator has none."""
+        self.changed: dict[str, None] = {}
+        """Codes of rooms that opened, changed or closed. The room list takes them out."""
+        self.unreadable: dict[str, str] = {}
+        """Why each stored room that could not be loaded was not, by code."""
+        self.refusals: Counter[str] = Counter()
+        self._entropy = entropy
+        self._last_id = 0
+
+    def __contains__(self, code: object) -> bool:
+        return code in self.rooms or code in self.unreadable
+
+    def new_key(self) -> bytes:
+        return self._entropy(16)
+
+    def open(
+        self, rules: Rules, options: Struct, private: bool = False, ranked: bool = False
+    ) -> LiveRoom:
+        self.outbox.check_room()
+        # Milliseconds, then enough random bits that two nodes do not meet.
+        room_id = time.time_ns() // 1_000_000 << 21 | int.from_bytes(self._entropy(3)) >> 3
+        self._last_id = room_id = max(room_id, self._last_id + 1)
+        code = new_code(self)
+        live = LiveRoom(self, Room.new(room_id, code, rules, options, private, ranked))
+        self.rooms[code] = live
+        self.outbox.batch.opened.append(NewRoom(room_id, code, rules.name))
+        live.open()
+        return live
+
+    def recover(self, stored: Iterable[StoredRoom]) -> None:
+        """Takes rooms up from the store. One that will not load stays there, untouched."""
+        for row in sorted(stored, key=lambda row: -row.id):
+            try:
+                live = self._load(row)
+            except Exception as error:
+                self.unreadable[row.code] = str(error)
+                log.error("Room %s is kept in the store but cannot be played: %s", row.code, error)
+                continue
+            self.rooms[row.code] = live
+            self.changed[row.code] = None
+            # Its players may have sat down elsewhere while it would not load.
+            moved = [p for p in live.room.people() if self.seats.setdefault(p, live) is not live]
+            if moved:
+                live.close("Its players have moved on.")
+
+    def _load(self, row: StoredRoom) -> LiveRoom:
+        rules = self.games.get(row.game)
+        if rules is None:
+            raise LookupError(f"the game {row.game} is not being served")
+        room = Room.load(row.id, rules, row.head)
+        frame = None if row.snapshot is None else read_frame(rules.game, row.snapshot)
+        live = LiveRoom(self, room)
+        live.recover(frame)
+        return live
+
+    def seat(self, player: str, room: LiveRoom) -> None:
+        self.seats[player] = room
+        self.outbox.batch.seats[player] = room.room.id
+
+    def unseat(self, player: str, room: LiveRoom) -> None:
+        if self.seats.get(player) is room:
+            del self.seats[player]
+            self.outbox.batch.seats[player] = None
+
+    def forget(self, room: LiveRoom) -> None:
+        del self.rooms[room.code]
+        self.changed[room.code] = None
+        for player in room.room.people():
+            if self.seats.get(player) is room:
+                del self.seats[player]
+
+    def stop(self) -> None:
+        """Stops time, and has every realtime room saved as it is now."""
+        self.clock.pause("stop")
+        for room in self.rooms.values():
+            if room.room.rules.realtime and room.match is not None:
+                self.outbox.heads[room] = None
