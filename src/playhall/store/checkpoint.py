@@ -176,8 +176,10 @@ class Checkpoint:
 
 def uncounted(link: Link, results: list[Finished]) -> list[Finished]:
     """Those of `results` that no checkpoint has folded. A room's results are folded in order."""
-    counted = dict(link.all(_COUNTED, list({(finished.room,) for finished in results})))
-    return [f for f in results if counted[f.room] is None or f.match > counted[f.room]]
+    counted: dict[int, int | None] = dict(
+        link.all(_COUNTED, list({(finished.room,) for finished in results}))
+    )
+    return [f for f in results if (last := counted[f.room]) is None or f.match > last]
 
 
 def _count(link: Link, results: list[Finished]) -> None:

@@ -7,3 +7,7 @@ class StoreError(Exception):
 
 class Fenced(StoreError):
     """This node's lease has passed to another, so it can write nothing until it opens again."""
+
+
+class InUse(StoreError):
+    """The store belongs to another server, which is running."""

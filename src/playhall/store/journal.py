@@ -11,7 +11,7 @@ from playhall.store.sanctions import Sanction
 from playhall.store.schema import records
 from playhall.store.statement import Statement, value
 
-CHECKPOINT_BYTES = 8 << 20
+CHECKPOINT_BYTES = 16 << 20
 CHECKPOINT_RECORDS = 2000
 """Bounds on memory, on recovery, and on the records that a read has to search."""
 

@@ -94,7 +94,7 @@ _SEARCH = Statement(
             players.c.name == _ID,
         )
     )
-    .order_by(players.c.created.desc())
+    .order_by(players.c.id != _ID, players.c.username.is_(None), players.c.created.desc())
     .limit(MOST)
 )
 _NEWEST = Statement(select(players).order_by(players.c.created.desc()).limit(MOST))

@@ -5,14 +5,14 @@ import sqlite3
 from pathlib import Path
 
 from playhall.store.backend import Backend
-from playhall.store.errors import StoreError
+from playhall.store.errors import InUse, StoreError
 
 _PRAGMAS = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = FULL;
 PRAGMA fullfsync = ON;
 PRAGMA secure_delete = FAST;
-PRAGMA wal_autocheckpoint = 4000;
+PRAGMA wal_autocheckpoint = 2000;
 PRAGMA journal_size_limit = 67108864;
 """
 
@@ -57,7 +57,7 @@ class Sqlite(Backend):
                 self.release()
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     raise self.failure(error) from None
-                raise StoreError(
+                raise InUse(
                     f"Another server is using the store at {self.name}: "
                     "stop that one, or give this one a store of its own with --store."
                 ) from None

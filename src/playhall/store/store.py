@@ -7,7 +7,7 @@ from contextlib import suppress
 from playhall.store import directory, leases, retention, takeover
 from playhall.store.batch import Batch, Receipt, StoredRoom
 from playhall.store.database import Database
-from playhall.store.errors import StoreError
+from playhall.store.errors import InUse, StoreError
 from playhall.store.journal import Journal
 from playhall.store.leases import Lease
 
@@ -151,7 +151,7 @@ class Store(Database):
         overriding = _ALL if self._reserved else self._epoch
         while not (lease := leases.claim(self.writer, self.node, self.lease_seconds, overriding)):
             if time.monotonic() > deadline:
-                raise StoreError(
+                raise InUse(
                     f"Another server is using the store at {self.backend.name}: "
                     "stop that one, or run both with --redis."
                 )

@@ -1,0 +1,130 @@
+"""`playhall players`: an operator's view of players, their flags, mutes and bans."""
+
+import re
+import time
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from datetime import UTC, datetime
+
+from playhall.cli.failure import Failure
+from playhall.cli.options import number
+from playhall.cli.stores import add_store, database, store_url
+from playhall.hall.usernames import name_key
+from playhall.store import players, sanctions
+from playhall.store.link import Link
+from playhall.store.players import Account
+from playhall.store.sanctions import Kind, Sanction
+
+_STATES: dict[Kind, str] = {"flag": "flagged", "mute": "muted", "ban": "banned"}
+_IMPOSE: dict[str, Kind] = {"mute": "mute", "ban": "ban"}
+_LIFT: dict[str, Kind] = {"clear": "flag", "unmute": "mute", "unban": "ban"}
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "action",
+        nargs="?",
+        default="list",
+        choices=["list", *_IMPOSE, *_LIFT],
+        help="`clear` removes a flag for cheating. Default: list.",
+    )
+    add("player", nargs="?", metavar="PLAYER", type=_printable, help="An id, username or name.")
+    only = parser.add_mutually_exclusive_group()
+    for kind, state in _STATES.items():
+        about = f"List only those who are {state}."
+        only.add_argument(f"--{state}", dest="kind", action="store_const", const=kind, help=about)
+    add("--limit", metavar="N", type=number(int, 1, 10**9), default=50, help="Default: 50.")
+    add("--for", dest="span", metavar="TIME", type=_span, help="Such as 30m, 12h or 7d.")
+    add("--reason", metavar="TEXT", type=_printable, default="", help="Shown to the player.")
+    add_store(parser)
+
+
+def run(arguments: Namespace) -> None:
+    action = arguments.action
+    with database(store_url(arguments)) as store:
+        store.check()
+        if action == "list":
+            print(store.read(_listing, arguments.player, arguments.kind, arguments.limit))
+            return
+        if not arguments.player:
+            raise Failure(f"Say whom: playhall players {action} PLAYER.")
+        account = store.read(_one, arguments.player)
+        who = f"{_printable(account.name)} ({account.id})"
+        if action in _IMPOSE:
+            until = time.time() + arguments.span if arguments.span else None
+            sanction = Sanction(account.id, _IMPOSE[action], arguments.reason, until)
+            store.write(sanctions.impose, [sanction])
+            print(f"{who} is {_describe(sanction)}.")
+        else:
+            lifted = store.write(sanctions.lift, account.id, _LIFT[action])
+            print(f"{who} {'is no longer' if lifted else 'was not'} {_STATES[_LIFT[action]]}.")
+
+
+def _one(link: Link, text: str) -> Account:
+    key = name_key(text)
+    found = players.search(link, text, key, 10)
+    # An id, then a username, outranks a display name that anyone can take.
+    found = (
+        [account for account in found if account.id == text]
+        or [account for account in found if account.username == key]
+        or found
+    )
+    if not found:
+        raise Failure(f"There is no player {text!r}.")
+    if len(found) > 1:
+        ids = ", ".join(account.id for account in found)
+        raise Failure(f"Several players are called {text!r}. Give one's id: {ids}.")
+    return found[0]
+
+
+def _listing(link: Link, text: str | None, kind: Kind | None, most: int) -> str:
+    if text:
+        found = players.search(link, text, name_key(text), most)
+    elif kind:
+        ids = [sanction.player for sanction in sanctions.of_kind(link, kind)][:most]
+        known = players.by_id(link, ids)
+        found = [known[player] for player in ids if player in known]
+    else:
+        found = players.newest(link, most)
+    imposed: dict[str, list[Sanction]] = {account.id: [] for account in found}
+    for sanction in sanctions.of(link, imposed):
+        imposed[sanction.player].append(sanction)
+    rows = [
+        (
+            account.id,
+            "account" if account.person.registered else "guest",
+            _when(account.created),
+            _printable(account.name),
+            "; ".join(map(_describe, imposed[account.id])),
+        )
+        for account in found
+        if kind is None or any(sanction.kind == kind for sanction in imposed[account.id])
+    ]
+    if not rows:
+        return "No players."
+    rows.insert(0, ("ID", "KIND", "SINCE", "NAME", "STATUS"))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _describe(sanction: Sanction) -> str:
+    until = f" until {_when(sanction.until)}" if sanction.until else ""
+    reason = f" ({_printable(sanction.reason)})" if sanction.reason else ""
+    return f"{_STATES[sanction.kind]}{until}{reason}"
+
+
+def _when(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def _printable(text: str) -> str:
+    """Players' and games' text must not drive the operator's terminal."""
+    return "".join(c if c.isprintable() else "\ufffd" for c in text.strip())
+
+
+def _span(text: str) -> float:
+    found = re.fullmatch(r"([1-9][0-9]{0,5}) ?([smhd])", text.strip().lower())
+    if found is None:
+        raise ArgumentTypeError(f"expected a time such as 30m, 12h or 7d, not {text!r}")
+    return int(found[1]) * _UNITS[found[2]]
