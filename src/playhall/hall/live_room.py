@@ -83,7 +83,10 @@ class LiveRoom(Play):
             taken = room.sit(person, team=team)
             room.keep_data(taken.seat, attendee.data)
             self._join_match(taken)
-        if attendee.venue is not None:
+        if attendee.venue is self:
+            self._detach(attendee)
+            room.facts.spectators -= 1
+        elif attendee.venue is not None:
             attendee.venue.vacate(attendee)
         if role == "screen":
             room.head.screen, room.facts.host = person, person.id

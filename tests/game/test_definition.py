@@ -1,0 +1,126 @@
+"""A game that could not be stored, or would share state, is refused with the fix."""
+
+import dataclasses
+from typing import Any, ClassVar
+
+import pytest
+
+from playhall import Character, Game, GameError, Struct, action, field
+from playhall.engine.rules import Rules
+
+
+class Base(Game):
+    def view(self, seat):
+        return None
+
+
+class Cat(Struct):
+    lives: int = 9
+
+
+class Dog(Struct):
+    bones: int = 0
+
+
+@dataclasses.dataclass
+class Eager:
+    count: int = 0
+
+    def __post_init__(self):
+        self.count += 1
+
+
+class Loose(Struct):
+    things: list = []
+
+
+class Plain:
+    pass
+
+
+def define(annotations=(), **attributes):
+    namespace = {"__annotations__": dict(annotations), "name": "g", **attributes}
+    return type(Game)("G", (Base,), namespace)
+
+
+@pytest.mark.parametrize(
+    ("annotation", "fix"),
+    [
+        (Any, "G.x has no exact type"),
+        (list, "G.x has no exact type"),
+        (dict[str, list[Any]], "G.x has no exact type"),
+        (Loose | None, "Loose.things has no exact type"),
+        (Cat | Dog | None, "tag=True"),
+        (Eager | None, "Eager.__post_init__"),
+        (Plain | None, "holds a Plain"),
+    ],
+)
+def test_a_field_that_would_not_come_back_is_refused(annotation, fix):
+    with pytest.raises(GameError, match=fix):
+        define({"x": annotation}, x=None)
+
+
+@pytest.mark.parametrize(
+    ("annotations", "attributes", "fix"),
+    [
+        ({}, {"hands": []}, "has no annotation"),
+        ({}, {"hands": field(default_factory=list)}, "has no annotation"),
+        ({"seats": int}, {"seats": 3}, "no annotation; else rename"),
+        ({"turn": int}, {}, "needs a default"),
+        ({}, {"__post_init__": lambda self: None}, "__post_init__"),
+        ({}, {"name": "My Game"}, "lower-case"),
+        ({}, {"seats": (4, 2)}, "a pair"),
+        ({}, {"tick_rate": 30}, "`tick` method"),
+        ({}, {"characters": (Character("a"),)}, "too few `characters`"),
+        ({}, {"characters": (Character("a"), Character("A"))}, "same id"),
+        ({}, {"replace_leavers": True}, "needs a `bot`"),
+    ],
+)
+def test_a_mistaken_class_is_refused(annotations, attributes, fix):
+    with pytest.raises(GameError, match=fix):
+        define(annotations, **attributes)
+
+
+def test_a_game_without_a_view_is_refused():
+    with pytest.raises(GameError, match="def view"):
+
+        class Blind(Game):
+            name = "blind"
+
+
+def test_constants_and_recursive_state_are_allowed():
+    game = define({"SUITS": ClassVar[list[str]], "root": Node | None}, SUITS=["a"], root=None)
+    assert Rules(game).game().root is None
+
+
+class Node(Struct):
+    children: list["Node"]
+
+
+def test_an_action_needs_annotations():
+    with pytest.raises(GameError, match="annotate `cell`"):
+        Rules(define(place=action(lambda self, ctx, seat, cell: None)))
+
+
+def test_an_async_rule_is_refused():
+    async def place(self, ctx, seat):
+        pass
+
+    with pytest.raises(GameError, match=r"ctx\.start"):
+        Rules(define(place=action(place)))
+
+
+@pytest.mark.parametrize(
+    ("view", "shared"),
+    [
+        (lambda self, seat: 1, True),
+        (lambda self, seat: seat, False),
+        (lambda self, seat: (self, seat), False),
+        (lambda self, seat: [n for n in range(3) if n == seat], False),
+        (lambda self, seat: (lambda: seat)(), False),
+        (lambda self, seat: locals(), False),
+        (lambda *args: args[1], False),
+    ],
+)
+def test_one_view_serves_everyone_only_if_it_cannot_see_the_seat(view, shared):
+    assert Rules(define(view=view)).shared_view is shared
