@@ -1,6 +1,6 @@
 """Playhall as an ASGI app, to run alone or to mount in your own."""
 
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
@@ -12,9 +12,11 @@ from starlette.types import Receive, Scope, Send
 
 from playhall.game import Game
 from playhall.hall.hall import Hall
-from playhall.hall.hooks import Hooks
+from playhall.hall.hooks import Credentials, Hooks, User
 from playhall.hall.settings import Settings
-from playhall.server import api, health, pages
+from playhall.protocol.errors import Refusal
+from playhall.protocol.events import Person
+from playhall.server import health, pages
 from playhall.server.access import LOOPBACK, Access
 from playhall.server.endpoint import Endpoint
 from playhall.server.lag import Lag
@@ -23,7 +25,7 @@ from playhall.server.port import Port
 from playhall.server.sockets import Application, Sockets
 from playhall.store import Store, StoreError
 
-__all__ = ["Entrance", "Playhall", "Settings"]
+__all__ = ["Credentials", "Entrance", "Person", "Playhall", "Refusal", "Settings", "User"]
 
 Routes = Callable[[Hall], Sequence[BaseRoute]]
 
@@ -80,9 +82,9 @@ class Playhall:
         settings: Settings | None = None,
         *,
         redis: str | None = None,
-        authenticate: Any = None,
-        load_player: Any = None,
-        on_result: Any = None,
+        authenticate: Callable[[Credentials], Awaitable[User | None]] | None = None,
+        load_player: Callable[[Person, str], Awaitable[Any]] | None = None,
+        on_result: Callable[[Any], Awaitable[None]] | None = None,
         resources: Any = None,
         origins: Iterable[str] = (),
         trusted_proxies: Iterable[str] = LOOPBACK,
@@ -101,7 +103,7 @@ class Playhall:
         self.origins = _listed(origins)
         self.trusted_proxies = _listed(trusted_proxies)
         self.lag: Lag | None = None
-        self.main = Entrance(native, [health.routes, api.routes, pages.routes], static)
+        self.main = Entrance(native, [health.routes, pages.routes], static)
         self._entrances = [self.main]
         self._hall: Hall | None = None
 
@@ -143,7 +145,7 @@ class Playhall:
                         entrance.port.endpoint.deafen()
 
     async def create_room(
-        self, game: str | type[Game], options: Mapping[str, Any] | None = None, private: bool = True
+        self, game: str | type[Game], options: object = None, private: bool = True
     ) -> str:
         """Opens an empty room, and returns its code. Raises a Refusal as `create` would."""
         name = game if isinstance(game, str) else game.name

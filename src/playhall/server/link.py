@@ -16,8 +16,11 @@ from playhall.wire.websocket import text_frame
 
 log = logging.getLogger(__name__)
 
-FLOOD = 10
-"""Refusing costs too: past this many times the message limits in refusals, a link is closed."""
+FLOOD = 20
+"""Refusing costs too: past this many times the message limits in refusals, a link is closed.
+
+By default that is more than a client at 60 Hz can save up while its seat is kept.
+"""
 
 
 def high_water(settings: Settings) -> int:

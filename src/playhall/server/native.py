@@ -81,6 +81,9 @@ class NativeSocket(Socket):
 
     def on_expel(self, why: Refusal) -> None:
         self.deliver([refusal("", b"", why)])
+        # Such a flood is cut off sooner than the hall would have judged it.
+        if why.code == "rate_limited" and self.connection and self.connection.venue:
+            self.connection.venue.eject(self.connection, "Input far beyond human speed.")
 
     def on_drain(self) -> None:
         if self.connection:
