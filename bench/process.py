@@ -5,7 +5,8 @@ import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
@@ -33,11 +34,17 @@ class Process:
     def failure(self, what: str) -> Failed:
         return Failed(f"{what}\n{self.log.read_text(errors='replace')[-2000:]}".strip())
 
-    def wait_for(self, port: int) -> None:
+    def wait_for(self, port: int, health: bool = False) -> None:
+        """Waits until the port is open, and with `health` until /healthz answers 200."""
         deadline = time.monotonic() + START_SECONDS
         while self.child.poll() is None and time.monotonic() < deadline:
-            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                return
+            with suppress(OSError), closing(HTTPConnection("127.0.0.1", port, timeout=5)) as http:
+                http.connect()
+                if not health:
+                    return
+                http.request("GET", "/healthz")
+                if http.getresponse().status == 200:
+                    return
             time.sleep(0.01)
         raise self.failure("The server did not start.")
 

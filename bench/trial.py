@@ -102,7 +102,7 @@ class Trial(ExitStack):
             command = [sys.executable, "-m", "playhall", "serve", *playhall_arguments]
             command += ["--port", port, "--store", self.store]
         process = self.start(command, self.plan.server_core, cwd=self.folder)
-        process.wait_for(port)
+        process.wait_for(port, health=self.peer not in CLIENTS)
         return Server(process, port)
 
     def load(self, work: str, server: Server, client: str = "", **settings: object) -> Load:

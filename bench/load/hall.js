@@ -54,8 +54,8 @@ export class Load {
     await socket.call("lobby");
     const { rooms } = await this.#time(socket, "rooms", { game: "tictactoe" });
     assert(rooms.length > 0, "No room was listed.");
-    const board = await this.#time(socket, "leaderboard", { game: "tictactoe" });
-    assert(Object.values(board).some((rows) => rows.length > 0), "The leaderboard is empty.");
+    const { standings } = await this.#time(socket, "leaderboard", { game: "tictactoe" });
+    assert(standings.length > 0, "The leaderboard is empty.");
     await this.#time(socket, "say", { text: `Hello from visitor ${number}` });
     if (this.#codes.length) await this.#time(socket, "join", { code: this.#codes.pop() });
   }

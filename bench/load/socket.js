@@ -5,7 +5,7 @@ import { BINARY, Link, TEXT } from "./link.js";
 const [OPEN, PING, MESSAGE] = Buffer.from("024");
 const [CONNECT, EVENT, ACK, BINARY_EVENT] = Buffer.from("0235");
 const [BRACKET, QUOTE] = Buffer.from('["');
-const ACCEPTED = Buffer.from('[{"ok":true');
+const PLAIN_OK = Buffer.from('[{"ok":true}');
 
 function startsWith(data, at, prefix) {
   for (let i = 0; i < prefix.length; i++) if (data[at + i] !== prefix[i]) return false;
@@ -20,7 +20,6 @@ export class Socket {
   #attachmentListener;
   #acks = 0;
   #answered;
-  #parseAnswer = false;
 
   constructor(port, auth, namespace = "") {
     this.#auth = auth ? JSON.stringify(auth) : "";
@@ -54,7 +53,6 @@ export class Socket {
 
   /** Resolves with the ack. One request is open at a time. */
   call(name, payload = {}) {
-    this.#parseAnswer = true;
     return new Promise((resolve) => this.emit(name, JSON.stringify(payload), resolve));
   }
 
@@ -73,10 +71,10 @@ export class Socket {
     if (kind === CONNECT) return this.#answered();
     let at = start + 2;
     while (at < end && data[at] !== BRACKET) at++;
-    if (kind === ACK && startsWith(data, at, ACCEPTED)) {
-      const parse = this.#parseAnswer;
-      this.#parseAnswer = false;
-      return this.#answered(parse ? JSON.parse(data.utf8Slice(at, end))[0] : undefined);
+    if (kind === ACK) {
+      if (startsWith(data, at, PLAIN_OK)) return this.#answered();
+      const [answer] = JSON.parse(data.utf8Slice(at, end));
+      if (answer.ok && !answer.duplicate) return this.#answered(answer);
     }
     if ((kind !== EVENT && kind !== BINARY_EVENT) || data[at + 1] !== QUOTE) {
       throw new Error(`The server answered ${data.utf8Slice(start, end)}`);

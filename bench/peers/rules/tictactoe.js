@@ -1,6 +1,6 @@
 // The rules of tic-tac-toe, for every Node peer.
 
-export const TURN_MS = 60_000;
+export const TURN_MS = 90_000;
 
 const LINES = ["012", "345", "678", "036", "147", "258", "048", "246"].map((line) => [...line].map(Number));
 const LINES_THROUGH = Array.from({ length: 9 }, (_, cell) => LINES.filter((line) => line.includes(cell)));
