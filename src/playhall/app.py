@@ -12,11 +12,11 @@ from starlette.types import Receive, Scope, Send
 
 from playhall.game import Game
 from playhall.hall.hall import Hall
-from playhall.hall.hooks import Credentials, Hooks, User
+from playhall.hall.hooks import Credentials, Hooks, Report, User
 from playhall.hall.settings import Settings
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Person
-from playhall.server import health, pages
+from playhall.server import api, health, pages
 from playhall.server.access import LOOPBACK, Access
 from playhall.server.endpoint import Endpoint
 from playhall.server.lag import Lag
@@ -25,7 +25,7 @@ from playhall.server.port import Port
 from playhall.server.sockets import Application, Sockets
 from playhall.store import Store, StoreError
 
-__all__ = ["Credentials", "Entrance", "Person", "Playhall", "Refusal", "Settings", "User"]
+__all__ = ["Credentials", "Entrance", "Person", "Playhall", "Refusal", "Report", "Settings", "User"]
 
 Routes = Callable[[Hall], Sequence[BaseRoute]]
 
@@ -84,7 +84,7 @@ class Playhall:
         redis: str | None = None,
         authenticate: Callable[[Credentials], Awaitable[User | None]] | None = None,
         load_player: Callable[[Person, str], Awaitable[Any]] | None = None,
-        on_result: Callable[[Any], Awaitable[None]] | None = None,
+        on_result: Callable[[Report], Awaitable[None]] | None = None,
         resources: Any = None,
         origins: Iterable[str] = (),
         trusted_proxies: Iterable[str] = LOOPBACK,
@@ -103,7 +103,7 @@ class Playhall:
         self.origins = _listed(origins)
         self.trusted_proxies = _listed(trusted_proxies)
         self.lag: Lag | None = None
-        self.main = Entrance(native, [health.routes, pages.routes], static)
+        self.main = Entrance(native, [health.routes, api.routes, pages.routes], static)
         self._entrances = [self.main]
         self._hall: Hall | None = None
 

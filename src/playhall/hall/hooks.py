@@ -5,7 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from playhall.protocol.events import Person
+from playhall.protocol.events import Person, RatingChange, Result
+from playhall.protocol.records import Outcome
 
 
 class Credentials(Struct, frozen=True):
@@ -25,12 +26,41 @@ class User(Struct, frozen=True):
     name: str
 
 
+class Participant(Struct, frozen=True):
+    seat: int
+    id: str
+    user: str | None
+    """The `User.id` that `authenticate` gave, if this is one of your own users."""
+    name: str
+    bot: bool
+    character: str | None
+    left: bool
+    """Gave up the seat before the end."""
+    outcome: Outcome
+    rating: RatingChange | None
+
+
+class Report(Struct, frozen=True):
+    """A finished match, as `on_result` gets it."""
+
+    id: str
+    """The match's id, which is the same each time that a report is delivered."""
+    code: str
+    """The room's code."""
+    game: str
+    ranked: bool
+    ended: float
+    """Unix time."""
+    result: Result
+    players: list[Participant]
+
+
 class Hooks(Struct, frozen=True, kw_only=True):
     authenticate: Callable[[Credentials], Awaitable[User | None]] | None = None
     """Says who is connecting. None turns them away."""
     load_player: Callable[[Person, str], Awaitable[Any]] | None = None
     """Given a player and a game's name, returns what the rules see as `Player.data`."""
-    on_result: Callable[[Any], Awaitable[None]] | None = None
+    on_result: Callable[[Report], Awaitable[None]] | None = None
     """Called at least once for each finished match, after it is stored."""
     resources: Any = None
     """The first argument of every job."""

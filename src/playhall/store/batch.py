@@ -37,7 +37,7 @@ class Entrant(Struct, array_like=True, gc=False):
     """Gave up the seat before the end, which is a loss whatever the result says of the seat."""
 
 
-class Finished(Struct, gc=False):
+class Finished(Struct, array_like=True, gc=False):
     room: int
     match: int
     game: str
@@ -46,6 +46,7 @@ class Finished(Struct, gc=False):
     entrants: list[Entrant]
     ended: float
     """Unix time."""
+    code: str = ""
 
 
 class Flag(Struct, gc=False):

@@ -8,6 +8,7 @@ from threading import Thread
 from typing import Any, TypeVar, TypeVarTuple
 
 from playhall.store.errors import StoreError
+from playhall.store.link import Link
 from playhall.store.store import Store
 
 T = TypeVar("T")
@@ -33,6 +34,14 @@ class Clerk:
     async def read(self, work: Callable[[*Ts], T], /, *args: *Ts) -> T:
         """Runs on a reader thread, and so never delays a commit."""
         return work(*args) if self._inline else await self._readers.submit(work, *args)
+
+    async def query(self, query: Callable[[Link, *Ts], T], /, *args: *Ts) -> T:
+        """Reads with a function of one of the store's modules."""
+        return await self.read(lambda: self.store.read(query, *args))
+
+    async def change(self, change: Callable[[Link, *Ts], T], /, *args: *Ts) -> T:
+        """Writes with a function of one of the store's modules, in one transaction."""
+        return await self.write(lambda: self.store.write(change, *args))
 
     def close(self) -> None:
         """Waits for the work in hand, then closes the store."""

@@ -42,10 +42,10 @@ def due(link: Link, node: str, now: float, most: int) -> list[tuple[Finished, in
     return [(codec.decode_result(result), attempts) for result, attempts in rows]
 
 
-def settle(link: Link, done: list[Finished], failed: list[tuple[Finished, float]]) -> None:
-    """Forgets what is `done`, and sets the time at which each that `failed` is due again."""
-    link.run(_DONE, [(f.room, f.match) for f in done])
-    link.run(_POSTPONE, [(f.room, f.match, again) for f, again in failed])
+def settle(link: Link, outcomes: list[tuple[Finished, float | None]]) -> None:
+    """Each result is due again at the time beside it, or else is forgotten."""
+    link.run(_DONE, [(f.room, f.match) for f, again in outcomes if again is None])
+    link.run(_POSTPONE, [(f.room, f.match, again) for f, again in outcomes if again is not None])
 
 
 def disown(link: Link, node: str) -> None:

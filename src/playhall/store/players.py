@@ -1,9 +1,10 @@
 """Players, and the tokens by which they come back."""
 
+import secrets
 from collections.abc import Iterable
 
 from msgspec import Struct
-from sqlalchemy import and_, delete, exists, or_, select, update
+from sqlalchemy import and_, delete, exists, func, or_, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from playhall.protocol.events import Person
@@ -27,6 +28,7 @@ class Account(Struct, frozen=True):
     created: float
     username: str | None
     """The name as it is compared, if it is registered."""
+    registered: float | None
     password: str | None
     """An argon2 hash."""
     external: str | None
@@ -45,16 +47,18 @@ _ADD = Statement(insert_given(players, "id name", created=Now()).on_conflict_do_
 _ADD_TOKENS = Statement(insert_given(tokens, "hash player", used=Now()).on_conflict_do_nothing())
 _HASHES = tokens.c.hash.in_(select(given(tokens.c.hash)))
 _TOUCH = Statement(update(tokens).where(_HASHES).values(used=Now()))
-_REVOKE = Statement(delete(tokens).where(_HASHES))
+_TOKEN = tokens.c.hash == value("token", tokens.c.hash)
+_REVOKE = Statement(update(tokens).where(_TOKEN).values(hash=value("noise", tokens.c.hash)))
 _BY_TOKEN = Statement(
-    select(tokens.c.hash, Now() - tokens.c.used, players)
-    .join(players, players.c.id == tokens.c.player)
-    .where(_HASHES)
+    select(Now() - tokens.c.used, players)
+    .join_from(tokens, players, players.c.id == tokens.c.player)
+    .where(_TOKEN)
 )
 _BY_ID = Statement(select(players).where(players.c.id.in_(select(given(players.c.id)))))
-_BY_USERNAME = Statement(
-    select(players).where(
-        players.c.username.is_not(None), players.c.username.in_(select(given(players.c.username)))
+_BY_USERNAME = Statement(select(players).where(players.c.username == _USERNAME))
+_USERNAMES = Statement(
+    select(func.max(players.c.registered), func.aggregate_strings(players.c.username, " ")).where(
+        players.c.registered > value("since", players.c.registered)
     )
 )
 _EXTERNAL = value("outside", players.c.external)
@@ -75,7 +79,12 @@ _other = players.alias("other")
 _REGISTER = Statement(
     update(players)
     .where(players.c.id == _ID, _GUEST, ~exists().where(_other.c.username == _USERNAME))
-    .values(name=_NAME, username=_USERNAME, password=value("hashed", players.c.password))
+    .values(
+        name=_NAME,
+        username=_USERNAME,
+        registered=Now(),
+        password=value("hashed", players.c.password),
+    )
 )
 _ERASE = [
     Statement(delete(players).where(players.c.id == _ID)),
@@ -115,21 +124,29 @@ def touch(link: Link, hashes: Iterable[bytes]) -> None:
 
 
 def revoke(link: Link, token_hash: bytes) -> None:
-    link.run(_REVOKE, [(token_hash,)])
+    """The row stays under a hash that no token has, so that retention still finds its guest."""
+    link.run(_REVOKE, token=token_hash, noise=secrets.token_bytes(32))
 
 
-def by_token(link: Link, hashes: Iterable[bytes]) -> dict[bytes, tuple[Account, float]]:
-    """Each known token's player, and the seconds since it was last touched."""
-    rows = link.all(_BY_TOKEN, [(token_hash,) for token_hash in hashes])
-    return {token_hash: (Account(*account), idle) for token_hash, idle, *account in rows}
+def by_token(link: Link, token_hash: bytes) -> tuple[Account, float] | None:
+    """The token's player, and the seconds since it was last touched."""
+    row = link.one(_BY_TOKEN, token=token_hash)
+    return None if row is None else (Account(*row[1:]), row[0])
 
 
 def by_id(link: Link, ids: Iterable[str]) -> dict[str, Account]:
     return {row[0]: Account(*row) for row in link.all(_BY_ID, [(one,) for one in set(ids)])}
 
 
-def by_username(link: Link, keys: Iterable[str]) -> dict[str, Account]:
-    return {row[3]: Account(*row) for row in link.all(_BY_USERNAME, [(key,) for key in keys])}
+def by_username(link: Link, key: str) -> Account | None:
+    row = link.one(_BY_USERNAME, key=key)
+    return None if row is None else Account(*row)
+
+
+def usernames(link: Link, since: float) -> tuple[float, list[str]]:
+    """The time of the latest registration after `since`, and the usernames of all of them."""
+    ((latest, keys),) = link.all(_USERNAMES, since=since)
+    return latest or 0.0, (keys or "").split()
 
 
 def by_external(link: Link, external: str) -> Account | None:

@@ -172,9 +172,11 @@ players = Table(
     _required("name", Text),
     _required("created", Double),
     Column("username", Text),
+    Column("registered", Double),
     Column("password", Text),
     Column("external", Text),
     _sparse("players_username", "username", unique=True),
+    _sparse("players_registered", "registered"),
     _sparse("players_external", "external", unique=True),
     sqlite_with_rowid=False,
 )

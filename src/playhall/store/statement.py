@@ -140,7 +140,7 @@ class Statement:
 
 class _Compiled:
     def __init__(self, clause: ClauseElement, dialect: Dialect) -> None:
-        compiled = clause.compile(dialect=dialect)
+        compiled = clause.compile(dialect=dialect, compile_kwargs={"render_postcompile": True})
         assert isinstance(compiled, SQLCompiler)
         self.sql = compiled.string
         self.constants = {k: v for k, v in (compiled.params or {}).items() if v is not None}

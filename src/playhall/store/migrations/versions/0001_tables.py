@@ -54,6 +54,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("created", sa.Double(), nullable=False),
         sa.Column("username", sa.Text()),
+        sa.Column("registered", sa.Double()),
         sa.Column("password", sa.Text()),
         sa.Column("external", sa.Text()),
         sa.PrimaryKeyConstraint("id"),
@@ -66,6 +67,13 @@ def upgrade() -> None:
         unique=True,
         sqlite_where=sa.text("external IS NOT NULL"),
         postgresql_where=sa.text("external IS NOT NULL"),
+    )
+    op.create_index(
+        "players_registered",
+        "players",
+        ["registered"],
+        sqlite_where=sa.text("registered IS NOT NULL"),
+        postgresql_where=sa.text("registered IS NOT NULL"),
     )
     op.create_index(
         "players_username",

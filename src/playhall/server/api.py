@@ -1,0 +1,104 @@
+"""The HTTP API: games, rooms, leaderboards and players, as JSON."""
+
+import logging
+from collections.abc import Awaitable, Callable
+
+import msgspec
+from msgspec import Raw
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+
+from playhall.engine.rules import Rules
+from playhall.hall.hall import Hall
+from playhall.protocol.errors import Code, Refusal
+from playhall.protocol.records import GameInfo
+from playhall.server.access import address_of
+from playhall.store import StoreError
+
+log = logging.getLogger("playhall")
+
+_HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+_STATUS: dict[Code, int] = {
+    "bad_token": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "unknown_game": 404,
+    "rate_limited": 429,
+    "busy": 503,
+}
+
+
+def route(hall: Hall, path: str, answer: Callable[[Request], Awaitable[object]]) -> Route:
+    """A GET route, limited by address, that sends what `answer` returns or its Refusal."""
+
+    async def endpoint(request: Request) -> Response:
+        try:
+            hall.accounts.records.allowance.spend(address_of(request))
+            return _json(await answer(request))
+        except Refusal as refusal:
+            why = refusal
+        except StoreError as error:
+            log.warning("%s", error)
+            why = Refusal("busy", "The server cannot read its store just now. Try again shortly.")
+        body = {"ok": False, "error": why.code, "message": why.message}
+        return _json(body, _STATUS.get(why.code, 400))
+
+    return Route(path, endpoint)
+
+
+def routes(hall: Hall) -> list[BaseRoute]:
+    records = hall.accounts.records
+    described = Raw(msgspec.json.encode([_describe(rules) for rules in hall.games.values()]))
+
+    async def games(request: Request) -> object:
+        return described
+
+    async def rooms(request: Request) -> object:
+        query = request.query_params
+        return hall.desks.listings.page(query.get("game") or None, query.get("after") or None)
+
+    async def leaderboard(request: Request) -> object:
+        by = request.query_params.get("by", "rating")
+        if by not in ("rating", "score"):
+            raise Refusal("bad_request", "`by` is rating or score.")
+        game = request.path_params["game"]
+        return (await records.leaderboard(game, "score" if by == "score" else "rating")).standings
+
+    async def profile(request: Request) -> object:
+        return await records.profile(request.path_params["id"])
+
+    async def matches(request: Request) -> object:
+        query = request.query_params
+        return await records.history(
+            request.path_params["id"], query.get("game"), query.get("after")
+        )
+
+    return [
+        route(hall, "/api/games", games),
+        route(hall, "/api/rooms", rooms),
+        route(hall, "/api/leaderboard/{game}", leaderboard),
+        route(hall, "/api/players/{id}", profile),
+        route(hall, "/api/players/{id}/matches", matches),
+    ]
+
+
+def _describe(rules: Rules) -> GameInfo:
+    game = rules.game
+    return GameInfo(
+        name=rules.name,
+        title=rules.title,
+        description=rules.description,
+        min_seats=rules.min_seats,
+        max_seats=rules.max_seats,
+        characters=Raw(msgspec.json.encode(game.characters)),
+        realtime=rules.realtime,
+        drop_in=game.drop_in,
+        bot=rules.has_bot,
+        spectators=game.spectators,
+        options=Raw(msgspec.json.encode(msgspec.json.schema(rules.options_type))),
+    )
+
+
+def _json(body: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(body), status, _HEADERS, "application/json")
