@@ -68,8 +68,10 @@ class SocketLink(Link):
 
     async def receive(self):
         message = await self.socket.receive(PATIENCE)
+        if message.type is aiohttp.WSMsgType.CLOSE:
+            raise Closed(message.data, message.extra)
         if message.type not in (aiohttp.WSMsgType.TEXT, aiohttp.WSMsgType.BINARY):
-            raise Closed(self.socket.close_code, message.extra)
+            raise Closed(self.socket.close_code, "")
         return message.data
 
 

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -120,7 +122,7 @@ def test_the_fast_lane_agrees_with_websockets_on_any_stream_however_it_is_cut(pa
     chosen = {"frames": edges, "anywhere": cuts, "both": edges + cuts, "bytes": range(len(stream))}
     points = sorted({0, len(stream), *(at for at in chosen[how] if at < len(stream))})
     reader = Reader()
-    for start, end in zip(points, points[1:], strict=False):
+    for start, end in pairwise(points):
         reader.data_received(stream[start:end])
     assert reader.seen == reference(stream)
 
