@@ -8,6 +8,9 @@ from playhall.engine.rules import Rules
 from playhall.game import Game, Seat
 from playhall.protocol.message import Message
 
+_STATE = b'{"v":%d,"time":%d.%03d,"view":%b}'
+_LAST_STATE = b'{"v":%d,"time":%d.%03d,"over":true,"view":%b}'
+
 
 class Link(Protocol):
     congested: bool
@@ -73,6 +76,7 @@ class Audience:
     def publish(self, rendered: Rendered, now: float, post: Post, last: bool = False) -> None:
         """Skips those who have the view already and, unless it is the `last`, the congested."""
         self.v += 1
+        layout = _LAST_STATE if last else _STATE
         for view, viewers in rendered:
             due = []
             for viewer in viewers:
@@ -80,5 +84,5 @@ class Audience:
                     viewer.seen = view
                     due.append(viewer)
             if due:
-                data = b'{"v":%d,"time":%d.%03d,"view":%b}' % (self.v, now, now % 1 * 1000, view)
+                data = layout % (self.v, now, now % 1 * 1000, view)
                 post(Message(b"state", data), due)

@@ -267,4 +267,4 @@ class Match:
         except Exception as error:
             bugs.report(self.rules.name, "view", error)
         else:
-            self.audience.publish(rendered, now, post)
+            self.audience.publish(rendered, now, post, self.over)

@@ -96,6 +96,7 @@ class RealtimeMatch(Match):
         super().begin()
         if not self.over:
             self._send()
+            self._schedule()
 
     def notify(self, hook: str, seat: Seat, now: float) -> None:
         self._wake(now)
@@ -337,7 +338,7 @@ class RealtimeMatch(Match):
         if not (self._awake or self.over):
             self._skip_to(now)
         try:
-            outgoing = self._stream.show(self.ctx.frame, viewers)
+            outgoing = self._stream.show(self.ctx.frame, viewers, self.over)
         except Exception as error:
             bugs.report(self.rules.name, "view", error)
         else:

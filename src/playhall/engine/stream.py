@@ -30,16 +30,19 @@ class Stream:
         """The input ids applied since the last update."""
 
     def update(self, frame: Frame[Game], last: bool = False) -> Outgoing:
-        """What everyone is due. Unless it is the `last`, the congested are left to catch up."""
+        """What is due to all but the congested. The `last` is a whole view, and goes to all."""
         audience = self._audience
+        if last:
+            audience.reset(audience.viewers)
+            return self.show(frame, audience.viewers, last)
         audience.v += 1
         self._deltas.next_round()
         try:
-            groups = self._group(frame.game, audience.viewers, last)
+            groups = self._group(frame.game, audience.viewers, False)
             outgoing: Outgoing = []
             behind = self._patch(groups, frame, outgoing)
             if behind:
-                self._whole(behind, frame, outgoing, enter=True)
+                self._whole(behind, frame, outgoing, enter=True, last=False)
         except Exception:
             # Some mirrors have moved on, and their clients will not be told.
             audience.reset(audience.viewers)
@@ -48,12 +51,12 @@ class Stream:
         self.acked = {}
         return outgoing
 
-    def show(self, frame: Frame[Game], viewers: Sequence[Viewer]) -> Outgoing:
+    def show(self, frame: Frame[Game], viewers: Sequence[Viewer], last: bool = False) -> Outgoing:
         """Whole views, between updates, for those who have none that is current."""
         self._audience.v += 1
         outgoing: Outgoing = []
-        groups = self._group(frame.game, [v for v in viewers if v.seen is None], False)
-        self._whole(groups, frame, outgoing, enter=False)
+        groups = self._group(frame.game, [v for v in viewers if v.seen is None], last)
+        self._whole(groups, frame, outgoing, enter=False, last=last)
         return outgoing
 
     def rehearse(self, game: Game, seat: Seat | None) -> None:
@@ -132,7 +135,7 @@ class Stream:
         return behind
 
     def _whole(
-        self, groups: list[_Group], frame: Frame[Game], outgoing: Outgoing, enter: bool
+        self, groups: list[_Group], frame: Frame[Game], outgoing: Outgoing, enter: bool, last: bool
     ) -> None:
         ids: Mapping[Any, int] = frame.ids
         due: dict[bytes, dict[int | None, list[Viewer]]] = {}
@@ -149,6 +152,7 @@ class Stream:
                 else:
                     viewer.seen = text
         head = b'{"v":%d,"tick":%d,"time":%.3f,' % (self._audience.v, frame.tick, frame.now)
+        head += b'"over":true,' if last else b""
         for text, by_id in due.items():
             for last_id, viewers in by_id.items():
                 number = b"null" if last_id is None else b"%d" % last_id

@@ -50,6 +50,7 @@ class Arena(Game):
     spectators = True
     grace = 10
     tick_rate = 60
+    page = "arena.js"
 
     class Options(World):
         capacity: Annotated[int, Meta(ge=1, le=500, title="Players")] = 50

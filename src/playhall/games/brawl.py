@@ -80,6 +80,7 @@ class Brawl(Game):
     events = (Blast,)
     spectators = True
     tick_rate = 60
+    page = "brawl.js"
 
     class Options(World):
         seconds: Annotated[int, Meta(ge=1, le=600, title="Seconds in the round")] = 90

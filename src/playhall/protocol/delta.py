@@ -16,6 +16,8 @@ class Update(Struct, frozen=True):
     tick: int | None
     time: float | None
     last_id: int | None
+    over: bool = False
+    """This is the match's last view."""
 
 
 class Decoder:
@@ -29,7 +31,8 @@ class Decoder:
         view = payload["view"]
         self._root = _Node(view)
         self._last_id = payload.get("last_id")
-        return Update(payload["v"], view, payload.get("tick"), payload.get("time"), self._last_id)
+        tick, time, over = payload.get("tick"), payload.get("time"), payload.get("over", False)
+        return Update(payload["v"], view, tick, time, self._last_id, over)
 
     def delta(self, payload: list[Any]) -> Update:
         if self._root is None:

@@ -7,6 +7,7 @@
  * @property {number | null} tick
  * @property {number | null} time Match time, in seconds.
  * @property {number | null} last_id The viewer's last applied input.
+ * @property {boolean} over This is the match's last view.
  */
 
 /** A number that is put this far from the last one has jumped, and is not expected to go on. */
@@ -21,13 +22,13 @@ export class Decoder {
 
   /**
    * @param {{v: number, view: any, tick?: number | null, time?: number | null,
-   *   last_id?: number | null}} payload
+   *   last_id?: number | null, over?: boolean}} payload
    * @returns {Update}
    */
-  state({ v, view, tick = null, time = null, last_id = null }) {
+  state({ v, view, tick = null, time = null, last_id = null, over = false }) {
     this.#root = new ViewNode(view);
     this.#lastId = last_id;
-    return { v, view, tick, time, last_id };
+    return { v, view, tick, time, last_id, over };
   }
 
   /**
@@ -41,7 +42,7 @@ export class Decoder {
     this.#lastId = last_id;
     this.#root.edit(patch);
     this.#root.advance();
-    return { v, view: this.#root.value, tick, time: milliseconds / 1000, last_id };
+    return { v, view: this.#root.value, tick, time: milliseconds / 1000, last_id, over: false };
   }
 }
 
