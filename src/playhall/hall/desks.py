@@ -2,10 +2,18 @@
 
 from typing import TYPE_CHECKING
 
+from playhall.hall.chat import ChatDesk
+from playhall.hall.lobby import Lobby
+from playhall.hall.room_list import RoomList
+from playhall.hall.ushers import Ushers
+
 if TYPE_CHECKING:
     from playhall.hall.hall import Hall
 
 
 class Desks:
     def __init__(self, hall: "Hall") -> None:
-        self._hall = hall
+        self.listings = RoomList(hall)
+        self.lobby = Lobby(hall, self.listings)
+        self.chat = ChatDesk(hall, self.lobby)
+        self.ushers = Ushers(hall, self.listings)
