@@ -30,6 +30,7 @@ class RockPaperScissors(Game):
     title = "Rock, paper, scissors"
     seats = 2
     spectators = True
+    page = "rps.js"
 
     class Options(Struct):
         wins: Annotated[int, Meta(ge=1, le=1_000_000_000, title="Rounds to win")] = 3

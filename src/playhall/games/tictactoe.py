@@ -35,6 +35,7 @@ class TicTacToe(Game):
     title = "Tic-tac-toe"
     seats = 2
     spectators = True
+    page = "tictactoe.js"
 
     class Options(Struct):
         turn_seconds: Annotated[int, Meta(ge=1, le=3600, title="Seconds a turn")] = 90

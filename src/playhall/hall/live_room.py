@@ -4,7 +4,11 @@ import math
 import time
 from typing import TYPE_CHECKING, Literal
 
-from playhall.engine.frame import Frame
+import msgspec
+
+from playhall.engine.audience import Audience
+from playhall.engine.frame import Frame, encode_frame, read_frame
+from playhall.engine.rules import Rules
 from playhall.game import Game, Seat
 from playhall.hall.bots import Bot, bot_person
 from playhall.hall.play import Play
@@ -54,16 +58,35 @@ class LiveRoom(Play):
         for taken in lost:
             room.update(taken, connected=False)
         if frame is not None:
-            match = self._open_match(frame)
-            match.over = room.facts.phase != "playing"
-            match.resume()
-            self._start_jobs(match, frame.jobs)
+            match = self._resume_match(frame)
             for taken in lost:
                 self._notify("on_drop", taken.seat)
             self._settle(match)
         for taken in room.facts.seats:
             if taken.bot and taken.id not in self._attendees:
                 self._attend_bot(taken)
+
+    def reload(self, rules: Rules) -> None:
+        """Goes on under new code for its game. Raises, having changed nothing, if it cannot."""
+        room, match = self.room, self.match
+        options = msgspec.json.decode(room.facts.options, type=rules.options_type)
+        frame = match.frame if match is not None and match.begun else self._stored
+        frame = frame and read_frame(rules.game, encode_frame(frame))
+        room.change_rules(rules, options)
+        before, self.audience = self.audience, Audience(rules)
+        for attendee in self._attendees.values():
+            before.remove(attendee)
+            self.audience.add(attendee)
+        if self._stored is not None:
+            self._stored = frame
+        elif frame is not None:
+            if not rules.realtime:
+                frame.now = self._now()
+            self._stop_jobs()
+            match = self._resume_match(frame)
+            self._settle(match)
+            match.show(self.audience.viewers, self._now(), self.post)
+        self._changed()
 
     def holds(self, attendee: Attendee) -> bool:
         return self.keeps(attendee.person.id)
@@ -117,6 +140,7 @@ class LiveRoom(Play):
             except Refusal:
                 self.room.stand(taken)
                 raise
+            self.room.note_joiner(taken, self.match.frame.now)
 
     def _arrived(self, attendee: Attendee) -> None:
         if self.room.due_to_start():
@@ -250,8 +274,9 @@ class LiveRoom(Play):
             room.stand(taken)
             return
         replaced = room.rules.game.replace_leavers and not room.facts.ranked
-        room.note_leaver(taken)
-        match.leave(taken.seat, self._now(), replaced)
+        now = self._now()
+        room.note_leaver(taken, now)
+        match.leave(taken.seat, now, replaced)
         if replaced:
             self._attend_bot(room.hand_to_bot(taken, bot_person(room)))
             self._notify("on_return", taken.seat)

@@ -124,6 +124,15 @@ class Outbox:
         self.wanted.clear()
         return sealed
 
+    def withdraw(self) -> Mail:
+        """Takes back all that waits for the store, which will now never have it."""
+        mail, self._flying = self._flying, {}
+        for attendee, messages in self._held.items():
+            mail.setdefault(attendee, []).extend(messages)
+        self._held.clear()
+        self.heads.clear()
+        return mail
+
     def release(self, sealed: Sealed, receipt: Receipt) -> None:
         if sealed.batch:
             self.stored = sealed.batch.seq

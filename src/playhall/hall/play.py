@@ -12,6 +12,7 @@ from playhall.engine.context import Effects
 from playhall.engine.frame import Frame
 from playhall.engine.match import Match
 from playhall.engine.matches import open_match
+from playhall.engine.pace import stagger
 from playhall.game import Game, Seat
 from playhall.hall import announcer
 from playhall.hall.jobs import run_job
@@ -141,10 +142,19 @@ class Play:
     def _open_match(self, frame: Frame[Game]) -> Match:
         room = self.room
         self._origin = self.clock.now() - frame.now
+        if room.rules.realtime:
+            self._origin = stagger(self._origin, room.rules.game.tick_rate, room.id)
         keep = self.owner.settings.replay_days and not room.rules.game.drop_in
         self._replay = room.head.number if keep else 0
         self.match = open_match(room.rules, room, self.audience, frame)
         return self.match
+
+    def _resume_match(self, frame: Frame[Game]) -> Match:
+        match = self._open_match(frame)
+        match.over = self.room.facts.phase != "playing"
+        match.resume()
+        self._start_jobs(match, frame.jobs)
+        return match
 
     def _start(self) -> None:
         room = self.room
@@ -163,14 +173,25 @@ class Play:
         room, facts = self.room, self.room.facts
         if self._jobs:
             self._stop_jobs()
-        leavers = room.head.leavers
-        entrants = [
-            Entrant(t.seat, t.id, t.name, t.bot, t.character, any(t is left for left in leavers))
-            for t in room.entrants()
-        ]
-        number = room.head.number
+        head, number = room.head, room.head.number
+        entrants = []
+        for t in room.entrants():
+            since, until = head.since.get(t.id), head.until.get(t.id)
+            left = until is not None
+            entrants.append(Entrant(t.seat, t.id, t.name, t.bot, t.character, left, since, until))
         self.outbox.batch.results.append(
-            Finished(room.id, number, facts.game, facts.ranked, result, entrants, time.time())
+            Finished(
+                room.id,
+                number,
+                facts.game,
+                facts.ranked,
+                result,
+                entrants,
+                time.time(),
+                facts.private,
+                bytes(facts.options),
+                facts.code,
+            )
         )
         if facts.ranked:
             self.outbox.after(partial(self._tell_ratings, number))

@@ -30,6 +30,9 @@ class Head(Struct, omit_defaults=True):
     """From `load_player`."""
     leavers: list[TakenSeat] = []
     """Those who left the current match."""
+    since: dict[str, float] = {}
+    """When late joiners sat down, in match time: a replay shows them their own stay alone."""
+    until: dict[str, float] = {}
 
 
 _decode_head = msgspec.json.Decoder(Head).decode
@@ -80,6 +83,11 @@ class Room:
 
     def dump(self) -> bytes:
         return _encode(self.head)
+
+    def change_rules(self, rules: Rules, options: Struct) -> None:
+        self.rules, self.options = rules, options
+        self.facts.options = Raw(_encode(options))
+        self._players = None
 
     @property
     def opener(self) -> Seat:
@@ -169,9 +177,15 @@ class Room:
             self.choose_host()
         self._players = None
 
-    def note_leaver(self, taken: TakenSeat) -> None:
+    def note_joiner(self, taken: TakenSeat, now: float) -> None:
+        if not self.rules.game.drop_in:
+            self.head.since[taken.id] = now
+            self.head.until.pop(taken.id, None)
+
+    def note_leaver(self, taken: TakenSeat, now: float) -> None:
         # A drop-in world has no end, so its leavers would only pile up.
         if not self.rules.game.drop_in:
+            self.head.until[taken.id] = now
             self.head.leavers = [*(t for t in self.head.leavers if t.id != taken.id), taken]
 
     def hand_to_bot(self, taken: TakenSeat, bot: Person) -> TakenSeat:
@@ -278,7 +292,7 @@ class Room:
                 self._give_character(taken)
         head.opener = facts.seats[head.number % len(facts.seats)].seat
         head.number += 1
-        head.leavers = []
+        head.leavers, head.since, head.until = [], {}, {}
         facts.match = f"{self.id:x}-{head.number}"
         facts.phase = "playing"
         facts.result = None
@@ -298,7 +312,7 @@ class Room:
     def listing(self) -> Listing | None:
         """None unless the room is public, and can be joined or watched."""
         facts = self.facts
-        joinable = self.why_closed() is None
+        joinable = self.why_closed() is None and not facts.ranked
         watchable = self.rules.game.spectators and facts.phase != "finished"
         if facts.private or not (joinable or watchable):
             return None

@@ -89,6 +89,8 @@ class State(Struct):
     tick: int | None = None
     time: float | None = None
     last_id: int | None = None
+    over: bool = False
+    """This is the match's last view, and the finished `room` follows."""
 
 
 class Event(Struct):

@@ -94,6 +94,8 @@ class Rooms(Request):
     game: str | None = None
     after: str | None = None
     """The `next` of the page before."""
+    watchable: bool = False
+    """Lists the rooms that are open to spectators instead."""
 
 
 class Queue(Request):

@@ -10,11 +10,15 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BLANK = frozenset("\u115f\u1160\u2800\u3164\uffa0")
 
 
+def defuse(text: str) -> str:
+    """The same text, with a visible mark for each character that would act and not show."""
+    return _UNSAFE.sub("\ufffd", text)
+
+
 def clean(text: str, what: str, limit: int) -> str:
     """One line of composed, visible text, of at most `limit` characters."""
     if len(text) <= limit * 4:
-        text = unicodedata.normalize("NFC", " ".join(text.split()))
-        text = _UNSAFE.sub("\ufffd", text)
+        text = defuse(unicodedata.normalize("NFC", " ".join(text.split())))
     if len(text) > limit:
         raise Refusal("bad_request", f"A {what} has at most {limit} characters.")
     if not any(unicodedata.category(c)[0] in "LNPS" and c not in _BLANK for c in text):
