@@ -1,0 +1,101 @@
+"""The Python client against a real server."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from playhall.client import Client, Disconnected, Refusal, Status
+from playhall.protocol.events import Chat
+from tests.support.docs import blocks
+from tests.support.server import Server
+from tests.support.services import free_port
+
+
+@pytest.fixture(scope="module")
+def server():
+    with Server() as running:
+        yield running
+
+
+def test_two_copies_of_the_documented_bot_play_a_whole_game(server):
+    (bot,) = blocks("docs/python-client.md", "python")
+    command = [sys.executable, "-c", bot, server.url]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    bots = [subprocess.Popen(command, **pipes) for _ in range(2)]
+    first, second = (process.communicate(timeout=90)[0] for process in bots)
+    assert first == second
+    assert first.startswith("Result(winners=")
+    assert first.count("\n") == 1
+
+
+@pytest.mark.parametrize("transport", ["websocket", "polling"])
+async def test_requests_events_and_refusals_are_typed(server, transport):
+    async with (
+        Client(server.url, name="Ann", transports=[transport]) as ann,
+        Client(server.url, name="Bob", transports=[transport]) as bob,
+    ):
+        heard = []
+        bob.on(Chat, heard.append)
+        assert await bob.join(await ann.create("rps", {"wins": 1})) == 1
+        await ann.say("hello")
+        with pytest.raises(Refusal) as refused:
+            await ann.act("throw", hand="lizard")
+        assert refused.value.code == "bad_request"
+        await ann.act("throw", hand="rock")
+        await bob.act("throw", hand="paper")
+        assert bob.result.winners == [1]
+        assert [(chat.sender, chat.text) for chat in heard] == [(ann.player, "hello")]
+
+
+async def test_deltas_add_up_to_the_whole_view(server):
+    async with (
+        Client(server.url, name="Ann") as ann,
+        Client(server.url, name="Bob", sync="full") as bob,
+    ):
+        await bob.join(await ann.create("arena", {"solid": False}))
+        await ann.act("steer", dx=-1, dy=-1)
+        for client in (ann, bob):
+            async for view in client.views():
+                if (view["players"]["0"]["x"], view["players"]["0"]["y"]) == (0, 0):
+                    break
+        await ann.until(lambda: ann.update.view == bob.update.view)
+        assert len(ann.update.view["players"]) == 2
+
+
+async def test_a_move_under_way_at_a_crash_is_made_exactly_once():
+    with Server() as server:
+        async with Client(server.url, name="Ann") as ann, Client(server.url, name="Bob") as bob:
+            links = []
+            ann.on(Status, lambda status: links.append(status.link))
+            await bob.join(await ann.create("rps"))
+            await bob.act("throw", hand="rock")
+            os.kill(server.process.pid, signal.SIGSTOP)
+            move = asyncio.create_task(ann.act("throw", hand="paper"))
+            await asyncio.sleep(0.1)
+            await asyncio.to_thread(server.restart)
+            await move
+            await bob.until(lambda: bob.update.view["scores"] == [1, 0])
+            assert bob.update.view["thrown"] == [False, False]
+            assert links == ["reconnecting", "online"]
+
+
+async def test_a_replaced_client_stays_away_and_its_heir_has_the_seat(server):
+    async with Client(server.url, name="Ann") as first:
+        code = await first.create("rps")
+        async with Client(server.url, token=first.token) as second:
+            assert (second.player, second.room.code) == (first.player, code)
+            await first.until(lambda: first.status.link == "closed")
+            with pytest.raises(Disconnected, match="somewhere else"):
+                await first.say("still here?")
+
+
+async def test_a_bad_token_is_a_refusal_and_no_server_is_disconnected(server):
+    with pytest.raises(Refusal) as refused:
+        await Client(server.url, token="nonsense").connect()
+    assert refused.value.code == "bad_token"
+    with pytest.raises(Disconnected, match="No Playhall server"):
+        await Client(f"http://127.0.0.1:{free_port()}", name="Ann").connect()
