@@ -29,7 +29,8 @@ async def test_a_message_of_the_largest_size_passes(way):
     async with way.link() as link:
         await sit(link)
         room = 65536 - len('429["act",' + add('""') + "]")
-        assert await link.call("act", add(f'"{"x" * room}"')) == OK
+        await link.send(*['429["act",' + add(f'"{"x" * room}"') + "]"] * 10)
+        assert [await link.until("439[") for _ in range(10)] == [[OK]] * 10
 
 
 @pytest.mark.parametrize("size", [65537, 2_000_000])

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 import aiohttp
@@ -305,6 +305,29 @@ async def test_the_handshake_of_firefox_is_accepted_and_that_of_an_old_client_is
 async def test_a_websocket_at_another_path_is_not_found():
     async with echoing("fast") as host:
         assert (await handshake(host.url, "/chat?EIO=4&transport=websocket"))[0] == 404
+
+
+async def unfinished(url, head):
+    reader, writer = await asyncio.open_connection(*url.removeprefix("http://").split(":"))
+    writer.write(head)
+    try:
+        return await asyncio.wait_for(reader.read(), 30)
+    finally:
+        writer.close()
+
+
+async def test_an_endless_request_head_is_refused():
+    async with echoing("fast") as host:
+        head = b"GET / HTTP/1.1\r\nCookie: ".ljust(65537, b"x")
+        assert b"at most 65536 bytes" in await unfinished(host.url, head)
+
+
+@pytest.mark.parametrize("head", [b"", b"GET / HTTP/1.1\r\n"])
+async def test_a_request_head_that_never_ends_is_cut(monkeypatch, head):
+    monkeypatch.setattr("playhall.server.http.HEAD_SECONDS", 0.05)
+    async with echoing("fast") as host:
+        with suppress(ConnectionResetError):
+            assert await unfinished(host.url, head) == b""
 
 
 async def test_control_frames_count_as_messages():

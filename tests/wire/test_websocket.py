@@ -35,6 +35,7 @@ class Reader(FrameReader):
 
     def charge(self):
         self.charges += 1
+        return True
 
     def oversized(self):
         self.too_large = True

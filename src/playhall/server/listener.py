@@ -12,6 +12,7 @@ from starlette.types import ASGIApp
 
 from playhall.server.endpoint import Endpoint
 from playhall.server.fast_socket import Handshake
+from playhall.server.http import BoundedHttp
 from playhall.server.port import PATH
 
 BACKLOG = 4096
@@ -54,6 +55,7 @@ async def serving(
     config = uvicorn.Config(
         app,
         ws=cast(Any, partial(Handshake, endpoint, path)) if endpoint else "auto",
+        http=BoundedHttp,
         interface="asgi3",
         lifespan="off",
         log_config=None,

@@ -14,6 +14,7 @@ from playhall.server.link import Link, Transport, high_water
 from playhall.wire.engineio import (
     CLOSE,
     NOOP,
+    SEPARATOR,
     UPGRADE,
     Malformed,
     Packet,
@@ -24,8 +25,6 @@ from playhall.wire.websocket import binary_frame, text_frame, unframe
 
 MOST_PACKETS = 16
 """In one response: python-socketio's client drops the link at more."""
-POST_MESSAGES = 4
-"""A POST may be this many times the largest message, as that client joins all that it has."""
 LINGER_SECONDS = 5
 UPGRADE_SECONDS = 10
 OVERTAKE_SECONDS = 0.05
@@ -45,7 +44,7 @@ class Polling:
         self._queue: deque[Packet] = deque()
         self._unsent = 0
         self._poll: asyncio.Future[None] | None = None
-        self._posting = False
+        self._posting = self._left = False
         self._ended: Denial | None = None
 
     def write(self, frames: bytes) -> None:
@@ -107,27 +106,21 @@ class Polling:
         return encode_payload(packets)
 
     async def post(self, request: Request) -> None:
+        if self._posting:
+            self.link.close(CloseCode.PROTOCOL_ERROR, "Only one POST may be open at a time.")
+            raise Denial(400, BAD_REQUEST, "Only one POST may be open at a time.")
+        self._posting = True
+        settings = self.link.settings
         try:
-            if self._posting:
-                raise Malformed("Only one POST may be open at a time.")
-            for data, binary in decode_payload(await self._read(request)):
-                if self._ended:
-                    break
-                if len(data) > self.link.settings.message_bytes:
-                    self.link.oversized()
-                elif binary:
-                    self.link.receive_binary(data)
-                elif data == CLOSE:
-                    self._last_word(NOOP)
-                    self.link.close()
-                    return
-                else:
-                    self.link.receive(data)
+            async with asyncio.timeout(settings.ping_interval + settings.ping_timeout):
+                await self._read(request, settings.message_bytes)
         except Malformed as error:
             self.link.fail(error)
         except (ClientDisconnect, TimeoutError):
             self.link.abort()
-        if self._ended:
+        finally:
+            self._posting = False
+        if self._ended and not self._left:
             raise self._ended
 
     def upgrade(self, socket: WebSocket) -> None:
@@ -142,20 +135,32 @@ class Polling:
         self.link.congest(False)
         socket.write(b"".join(waiting))
 
-    async def _read(self, request: Request) -> bytes:
-        settings = self.link.settings
-        body = bytearray()
-        self._posting = True
-        try:
-            async with asyncio.timeout(settings.ping_interval + settings.ping_timeout):
-                async for chunk in request.stream():
-                    body += chunk
-                    if len(body) > settings.message_bytes * POST_MESSAGES:
-                        self.link.oversized()
-                        return NOOP
-        finally:
-            self._posting = False
-        return bytes(body)
+    async def _read(self, request: Request, limit: int) -> None:
+        """The limit is on each packet: python-socketio's client joins however many it has."""
+        rest = b""
+        async for chunk in request.stream():
+            whole, separator, rest = (rest + chunk).rpartition(SEPARATOR)
+            if separator:
+                self._take(whole, limit)
+            if len(rest) > 2 * limit:  # Too large even as base64.
+                self.link.oversized()
+            if self._ended or self.link.closed:
+                return
+        self._take(rest, limit)
+
+    def _take(self, payload: bytes, limit: int) -> None:
+        for data, binary in decode_payload(payload):
+            if self._ended or self.link.closed:
+                return
+            if len(data) > limit:
+                self.link.oversized()
+            elif binary:
+                self.link.receive_binary(data)
+            else:
+                if data == CLOSE:
+                    self._left = True
+                    self._last_word(NOOP)
+                self.link.receive(data)
 
     async def _wait(self, receive: Receive) -> None:
         self._poll = asyncio.get_running_loop().create_future()
@@ -206,8 +211,8 @@ class Probe:
     def receive_binary(self, data: bytes) -> None:
         self.lost()
 
-    def charge(self) -> None:
-        self._polling.link.charge()
+    def charge(self) -> bool:
+        return self._polling.link.charge()
 
     def congest(self, congested: bool) -> None:
         self.lost()

@@ -52,7 +52,7 @@ class Socket:
         pass
 
     def on_disconnect(self) -> None:
-        """Comes once, however the socket ended, and never from within one of its own methods."""
+        """Comes once, never from within a call of yours, and not when the server stops."""
 
     def shortcut(self, packet: bytes) -> bool:
         """May take a raw packet for the main namespace, with its bounds unchecked, and say so."""

@@ -9,7 +9,7 @@ import msgspec
 
 OPEN, CLOSE, PING, PONG, MESSAGE, UPGRADE, NOOP = (b"%d" % kind for kind in range(7))
 
-_SEPARATOR = b"\x1e"
+SEPARATOR = b"\x1e"
 
 
 class Malformed(Exception):
@@ -36,14 +36,14 @@ def opening(sid: str, upgradable: bool, interval: float, timeout: float, largest
 
 
 def encode_payload(packets: Iterable[Packet]) -> bytes:
-    return _SEPARATOR.join(
+    return SEPARATOR.join(
         b"b" + base64.b64encode(data) if binary else data for data, binary in packets
     )
 
 
 def decode_payload(body: bytes) -> Iterable[Packet]:
     """Yields each packet in turn, so that a flood can be cut off without reading the rest."""
-    for part in body.split(_SEPARATOR):
+    for part in body.split(SEPARATOR):
         try:
             part.decode()
             binary = part.startswith(b"b")

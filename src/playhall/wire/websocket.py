@@ -70,8 +70,8 @@ class Receiver(Protocol):
 
     def receive_binary(self, data: bytes, /) -> None: ...
 
-    def charge(self) -> object:
-        """Frames that are no message have cost as much as one."""
+    def charge(self) -> bool:
+        """Frames that are no message have cost as much as one. Says whether that was allowed."""
 
     def oversized(self) -> None:
         """A message is over the limit. Nothing follows."""
@@ -80,7 +80,7 @@ class Receiver(Protocol):
 class FrameReader:
     """Turns what a client sends after the handshake into messages.
 
-    websockets takes about 10 µs to parse a frame, and 3 KiB for each connection. So it is made on
+    websockets is slow to parse a frame and large for each connection. So its parser is made on
     first need, and given only the frames that are not a whole message within one read.
     """
 
@@ -149,14 +149,12 @@ class FrameReader:
         if self._slow.state is not State.OPEN:
             self.end(answer)
             return
-        if answer:
-            self.write(answer)
         for frame in self._slow.events_received():
             assert isinstance(frame, Frame)
-            if frame.opcode in (Opcode.PING, Opcode.PONG):
-                self.receiver.charge()
-            else:
+            if frame.opcode not in (Opcode.PING, Opcode.PONG):
                 self._fragment(frame)
+            elif self.receiver.charge() and answer:
+                self.write(answer)
 
     def _fragment(self, frame: Frame) -> None:
         fragments = self._fragments or []

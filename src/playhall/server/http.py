@@ -1,0 +1,48 @@
+"""uvicorn's HTTP protocol, with bounds on a request's head, which it would buffer without end."""
+
+import asyncio
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+HEAD_BYTES = 65536
+HEAD_SECONDS = 60
+
+
+class BoundedHttp(HttpToolsProtocol):
+    _unparsed = 0
+    """Bytes since the parser last finished something. Trailers count as a head does."""
+    _timer: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._timer = self.loop.call_later(HEAD_SECONDS, transport.abort)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._progress()
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes | memoryview) -> None:
+        self._unparsed += len(data)
+        super().data_received(data)
+        if self._unparsed > HEAD_BYTES and not self.transport.is_closing():
+            self.send_400_response(f"A request's head has at most {HEAD_BYTES} bytes.")
+        elif self._unparsed and self._timer is None:
+            self._timer = self.loop.call_later(HEAD_SECONDS, self.transport.abort)
+
+    def on_headers_complete(self) -> None:
+        self._progress()
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._progress()
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._progress()
+        super().on_message_complete()
+
+    def _progress(self) -> None:
+        self._unparsed = 0
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
