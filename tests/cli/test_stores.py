@@ -1,8 +1,11 @@
+import shlex
+
 import pytest
 
 from playhall.cli import main
 from playhall.store import history, players, replays, sanctions
 from playhall.store.batch import Flag
+from tests.support.docs import blocks
 from tests.support.stores import Numbered, finished, guest, postgres, url  # noqa: F401
 
 
@@ -81,6 +84,18 @@ def test_a_stopped_store_is_copied_into_an_empty_one(served, playhall, url, post
     playhall("copy", url, target)
     assert "not empty" in playhall("copy", url, target, status=1)
     plays_on(target)
+
+
+@pytest.mark.parametrize("page", ["docs/players.md", "docs/storage.md"])
+def test_the_commands_in_the_docs_run(playhall, tmp_path, monkeypatch, page):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PLAYHALL_STORE", raising=False)
+    store = Numbered("sqlite:///playhall.db")
+    store.open()
+    store.put(guests=[guest("a1", "Zoë")])
+    for line in "".join(blocks(page, "sh")).splitlines():
+        assert playhall(*shlex.split(line)[1:])
+    store.close()
 
 
 @pytest.mark.parametrize("words", [["players"], ["backup", "out.db"]])

@@ -10,6 +10,8 @@ from playhall.store import StoreError
 from playhall.store.database import Database
 
 _DEFAULT = "sqlite:///playhall.db"
+_PATIENCE = 120
+"""Seconds that one statement may take."""
 
 
 def add_store(parser: ArgumentParser) -> None:
@@ -26,7 +28,7 @@ def store_url(arguments: Namespace) -> str:
 def database(url: str) -> Iterator[Database]:
     """Takes no lease, so a server may be using the store."""
     try:
-        with closing(Database(url)) as opened:
+        with closing(Database(url, _PATIENCE)) as opened:
             yield opened
     except StoreError as error:
         raise Failure(error) from None

@@ -24,6 +24,7 @@ from playhall.protocol.events import Person
 from playhall.protocol.text import clean
 from playhall.store import players
 from playhall.store.batch import NewGuest
+from playhall.store.players import Account
 from playhall.store.retention import DAY
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class Accounts:
     ) -> Identity | Awaitable[Identity]:
         """A new guest is known at once, unless their name may be a registered one."""
         if (authenticate := self._hall.hooks.authenticate) is not None:
-            return self._vouched(authenticate, credentials or Credentials({}, {}, address))
+            return self._vouched(authenticate, credentials or Credentials({}, {}, address), auth)
         if auth.username is not None or auth.password is not None:
             return self._login(auth.username or "", auth.password or "", address)
         if auth.token is not None:
@@ -72,10 +73,29 @@ class Accounts:
         self._guests.spend(address)
         return self._namesake(name) if self.names.may_be_taken(name) else self._guest(name)
 
+    async def holder(self, token: str) -> str | None:
+        """The id of the player whose token this is, if it is still good."""
+        account = await self._account(token)
+        return None if account is None else account.id
+
+    async def _account(self, token: str) -> Account | None:
+        found = await self._hall.clerk.query(players.by_token, _hashed(token))
+        if found is None or found[1] > self._lifetime:
+            return None
+        account, idle = found
+        if idle > self._stale:
+            self._used.add(_hashed(token))
+        return account
+
+    def _issue(self, person: Person) -> str:
+        """Adds a token to the next commit, with its player unless they are stored already."""
+        token = secrets.token_urlsafe(24)
+        self._hall.outbox.batch.guests.append(NewGuest(person.id, person.name, _hashed(token)))
+        return token
+
     def _guest(self, name: str) -> Identity:
-        person, token = Person(secrets.token_hex(8), name), secrets.token_urlsafe(24)
-        self._hall.outbox.batch.guests.append(NewGuest(person.id, name, _hashed(token)))
-        return Identity(person, token, new=True)
+        person = Person(secrets.token_hex(8), name)
+        return Identity(person, self._issue(person), new=True)
 
     async def _namesake(self, name: str) -> Identity:
         guest = self._guest(await self.names.for_guest(name))
@@ -83,13 +103,11 @@ class Accounts:
         return guest
 
     async def _resume(self, token: str) -> Identity:
-        found = await self._hall.clerk.query(players.by_token, _hashed(token))
-        if found is None or found[1] > self._lifetime:
+        account = await self._account(token)
+        # The host application's users come in through its `authenticate` alone.
+        if account is None or account.external is not None:
             raise Refusal("bad_token", "That token is unknown or has expired.")
-        account, idle = found
         self.sanctions.check_entry(account.id)
-        if idle > self._stale:
-            self._used.add(_hashed(token))
         person = account.person
         name = person.name if person.registered else await self.names.for_guest(person.name)
         if name != person.name:
@@ -110,8 +128,9 @@ class Accounts:
         self,
         authenticate: Callable[[Credentials], Awaitable[User | None]],
         credentials: Credentials,
+        auth: requests.Auth,
     ) -> Identity:
-        """The host application is asked every time, so no token outlives its own logins."""
+        """The host application is asked every time, so a token is good only for HTTP."""
         settings = self._hall.settings
         async with asyncio.timeout(settings.job_timeout):
             user = await authenticate(credentials)
@@ -126,7 +145,11 @@ class Accounts:
             new_id = secrets.token_hex(8)
             account = await self._hall.clerk.change(players.admit, str(user.id), name, new_id)
         self.sanctions.check_entry(account.id)
-        return Identity(account.person, secrets.token_urlsafe(24))
+        token = auth.token
+        if not token or await self.holder(token) != account.id:
+            token = self._issue(account.person)
+            await self._stored()
+        return Identity(account.person, token)
 
     async def _rename(self, connection: Connection, request: requests.Rename) -> Named:
         name = clean(request.name, "name", self._hall.settings.name_length)
@@ -190,7 +213,7 @@ class Accounts:
         asyncio.get_running_loop().call_soon(after_the_ack)
 
     async def _stored(self) -> None:
-        """A new guest's row may still be on its way to the store."""
+        """Waits for the open batch, which may hold the player's own row."""
         self._hall.outbox.check_room()
         await self._hall.committer.settled()
 

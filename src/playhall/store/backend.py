@@ -56,7 +56,7 @@ class Backend(ABC):
 
     @contextmanager
     def session(self, begin: str) -> Iterator[Connection]:
-        """One long transaction on a connection of its own, for migrations and copies."""
+        """One long transaction on a connection of its own, for migrations."""
         try:
             with self._engine.connect() as connection:
                 connection.exec_driver_sql(begin)

@@ -35,6 +35,10 @@ class Entrant(Struct, array_like=True, gc=False):
     character: str | None = None
     left: bool = False
     """Gave up the seat before the end, which is a loss whatever the result says of the seat."""
+    since: float | None = None
+    """The match time at which a late joiner sat down."""
+    until: float | None = None
+    """The match time at which a leaver got up."""
 
 
 class Finished(Struct, array_like=True, gc=False):
@@ -46,6 +50,9 @@ class Finished(Struct, array_like=True, gc=False):
     entrants: list[Entrant]
     ended: float
     """Unix time."""
+    private: bool = False
+    options: bytes = b"{}"
+    """JSON."""
     code: str = ""
 
 

@@ -34,7 +34,7 @@ class Postgres(Backend):
         patience = max(self._lease_seconds, 2)
         options: dict[str, Any] = {
             "application_name": "playhall",
-            "connect_timeout": round(patience),
+            "connect_timeout": round(min(patience, 10)),
             "keepalives_idle": 10,
             "keepalives_interval": 2,
             "keepalives_count": 3,

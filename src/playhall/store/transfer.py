@@ -1,12 +1,22 @@
 """Copying a whole store, which may be in use, into an empty one."""
 
-from sqlalchemy import func, insert, literal, select, tuple_, update
+from collections.abc import Iterator
+
+from sqlalchemy import Table, func, select, tuple_, update
 
 from playhall.store.database import Database
 from playhall.store.errors import StoreError
+from playhall.store.link import Link
 from playhall.store.schema import chunks, metadata, nodes, plays
+from playhall.store.statement import Row, Statement, insert_given, value
 
-_ROWS = 500
+_PAGE = 512
+
+_EXPIRE = Statement(update(nodes).where(nodes.c.expires.is_not(None)).values(expires=0.0))
+_RESEQUENCE = [
+    Statement(select(func.setval(func.pg_get_serial_sequence(t.name, "id"), func.max(t.c.id))))
+    for t in (chunks, plays)
+]
 
 
 def copy(source: Database, target: Database) -> dict[str, int]:
@@ -14,27 +24,30 @@ def copy(source: Database, target: Database) -> dict[str, int]:
     source.check()
     target.backend.reserve()
     target.migrate()
-    copied = {}
-    with (
-        source.backend.session(source.backend.begin_reading) as reader,
-        target.backend.session(target.backend.begin_migrating) as writer,
-    ):
+    reader, writer = source.writer, target.writer
+    with reader.transaction(reading=True), writer.transaction():
         for table in metadata.sorted_tables:
-            if writer.scalar(select(literal(1)).select_from(table).limit(1)):
+            if next(_pages(writer, table), None):
                 raise StoreError(f"The store at {target.backend.name} is not empty.")
+        copied = {}
         for table in metadata.sorted_tables:
-            copied[table.name] = 0
-            # In pages, so that memory is bounded with either driver.
-            key = tuple_(*table.primary_key)
-            first = query = select(table).order_by(*table.primary_key).limit(_ROWS)
-            while rows := reader.execute(query).mappings().all():
-                writer.execute(insert(table), [dict(row) for row in rows])
-                copied[table.name] += len(rows)
-                query = first.where(key > tuple(rows[-1][c.name] for c in table.primary_key))
+            add = Statement(insert_given(table, " ".join(table.c.keys())))
+            copied[table.name] = sum(writer.run(add, rows) for rows in _pages(reader, table))
         # No server is running on the copy, whatever its leases say.
-        writer.execute(update(nodes).where(nodes.c.expires.is_not(None)).values(expires=0))
-        if writer.dialect.name == "postgresql":
-            for table in (chunks, plays):
-                sequence = func.pg_get_serial_sequence(table.name, "id")
-                writer.execute(select(func.setval(sequence, func.max(table.c.id))))
+        writer.run(_EXPIRE)
+        if target.backend.dialect.name == "postgresql":
+            for statement in _RESEQUENCE:
+                writer.all(statement)
     return copied
+
+
+def _pages(link: Link, table: Table) -> Iterator[list[Row]]:
+    """Every table's key is its first columns."""
+    key = list(table.primary_key)
+    names = [f"after_{column.name}" for column in key]
+    first = select(table).order_by(*key).limit(_PAGE)
+    later = Statement(first.where(tuple_(*key) > tuple_(*map(value, names, key))))
+    rows = link.all(Statement(first))
+    while rows:
+        yield rows
+        rows = link.all(later, **dict(zip(names, rows[-1], strict=False)))

@@ -1,0 +1,95 @@
+import asyncio
+
+import pytest
+
+from playhall.hall.hooks import Credentials, Hooks, User
+from tests.support.hall import Visitor, seated, settle, visit
+
+pytestmark = pytest.mark.virtual
+
+
+async def win(first, second):
+    for player, cell in zip([first, second] * 3, [0, 3, 1, 4, 2], strict=False):
+        await player.act("place", cell=cell)
+
+
+async def forfeit(hall):
+    ann, bob = await seated(hall, "tictactoe")
+    await ann.do("leave")
+    return bob.room["match"]
+
+
+async def test_a_result_is_in_the_profile_and_history_at_once(halls):
+    async with halls() as hall:
+        ann, bob = await seated(hall, "tictactoe")
+        await win(ann, bob)
+        (record,) = (await bob.do("profile", player=ann.id.upper()))["games"]
+        assert (record["game"], record["wins"], record["rating"]) == ("tictactoe", 1, None)
+        (match,) = (await bob.do("history", game="TicTacToe"))["matches"]
+        assert (match["id"], match["outcome"]) == (bob.room["match"], "loss")
+        assert (await bob.do("history", game="rps"))["matches"] == []
+        assert (await bob.do("leaderboard", game="tictactoe"))["standings"] == []
+
+
+async def test_bad_questions_are_refused_and_an_address_has_a_limit(halls):
+    async with halls(address_requests=4) as hall:
+        ann = Visitor(hall, "a")
+        assert (await ann.do("profile"))["games"] == []
+        assert await ann.error("profile", player="\0") == "not_found"
+        assert await ann.error("history", after="nan_1-1") == "bad_request"
+        assert await ann.error("leaderboard", game="chess") == "unknown_game"
+        assert await ann.error("profile") == "rate_limited"
+
+
+async def test_on_result_gets_each_match_once_with_the_host_s_own_user_ids(halls):
+    reports = []
+
+    async def authenticate(credentials):
+        return User(credentials.auth["user"], "Someone")
+
+    async def on_result(report):
+        reports.append(report)
+
+    hooks = Hooks(authenticate=authenticate, on_result=on_result)
+    async with halls(hooks=hooks) as hall:
+        ann, bob = [await visit(hall, credentials=Credentials({"user": u}, {}, None)) for u in "ab"]
+        await bob.do("join", code=(await ann.do("create", game="tictactoe"))["code"])
+        await win(ann, bob)
+        await settle()
+        (report,) = reports
+        assert (report.id, report.code) == (ann.room["match"], ann.room["code"])
+        assert [(p.user, p.outcome) for p in report.players] == [("a", "win"), ("b", "loss")]
+    async with halls(hooks=hooks):
+        await asyncio.sleep(5)
+    assert len(reports) == 1
+
+
+async def test_a_failing_or_hanging_on_result_is_tried_again_and_holds_up_no_other(halls):
+    calls = []
+
+    async def on_result(report):
+        calls.append(report.id)
+        if len(calls) == 1:
+            await asyncio.sleep(999)
+        if len(calls) == 2:
+            raise OSError("The database is down.")
+
+    async with halls(hooks=Hooks(on_result=on_result), job_timeout=10) as hall:
+        hung, failed = await forfeit(hall), await forfeit(hall)
+        await asyncio.sleep(60)
+    assert calls == [hung, failed, failed, hung]
+
+
+async def test_a_delivery_that_a_stop_cuts_short_is_made_after_the_restart(halls):
+    calls = []
+
+    async def on_result(report):
+        calls.append(report.id)
+        await asyncio.sleep(5)
+
+    async with halls(hooks=Hooks(on_result=on_result)) as hall:
+        match = await forfeit(hall)
+        await settle()
+    async with halls(hooks=Hooks(on_result=on_result)):
+        await asyncio.sleep(20)
+    assert calls == [match, match]
