@@ -1,0 +1,1 @@
+"""`playhall play`: the hall in a terminal."""
