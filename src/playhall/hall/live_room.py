@@ -330,9 +330,9 @@ class LiveRoom(Play):
         self.outbox.check_room()
         self.outbox.fence(attendee)
         match request:
-            case requests.Rematch(accept=True):
+            case requests.Rematch(accept=True, same_opener=same_opener):
                 taken = room.at(attendee.seat)
-                room.vote(taken)
+                room.vote(taken, same_opener)
                 room.keep_data(taken.seat, attendee.data)
             case requests.Ready(ready=ready):
                 room.ready(room.at(attendee.seat), ready)

@@ -24,6 +24,7 @@ class Head(Struct, omit_defaults=True):
     number: int = 0
     """Of the current or last match, from 1."""
     opener: Seat = 0
+    same_opener: bool = False
     screen: Person | None = None
     """A host who does not play."""
     data: dict[Seat, Raw] = {}
@@ -243,11 +244,12 @@ class Room:
         if self.facts.phase != "waiting":
             raise Refusal("wrong_phase", f"You can only {what} before the match starts.")
 
-    def vote(self, taken: TakenSeat) -> None:
+    def vote(self, taken: TakenSeat, same_opener: bool = False) -> None:
         self.check_finished()
         if len(self.facts.seats) < self.facts.needs:
             raise Refusal("wrong_phase", "Too few players are left for a rematch.")
         taken.ready = True
+        self.head.same_opener |= same_opener and not self.facts.ranked
 
     def check_finished(self) -> None:
         if self.facts.phase != "finished":
@@ -290,7 +292,9 @@ class Room:
         if facts.phase == "waiting":
             for taken in facts.seats:
                 self._give_character(taken)
-        head.opener = facts.seats[head.number % len(facts.seats)].seat
+        if not (head.same_opener and head.opener in self.players()):
+            head.opener = facts.seats[head.number % len(facts.seats)].seat
+        head.same_opener = False
         head.number += 1
         head.leavers, head.since, head.until = [], {}, {}
         facts.match = f"{self.id:x}-{head.number}"

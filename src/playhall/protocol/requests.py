@@ -70,6 +70,8 @@ class AddBot(Request):
 
 class Rematch(Request):
     accept: bool
+    same_opener: bool = False
+    """Asks that the same seat opens again. A ranked room ignores it."""
 
 
 class Resync(Request):
