@@ -57,7 +57,7 @@ class RoomList:
         hall.every(REFRESH_SECONDS, self._refresh)
 
     def _rooms(self, connection: Connection, request: Rooms) -> RoomPage:
-        return self.page(request.game, request.after)
+        return self.page(request.game, request.after, request.watchable)
 
     def page(
         self, game: str | None = None, after: str | None = None, watchable: bool = False
