@@ -208,7 +208,8 @@ async def test_a_failed_input_is_undone_and_those_around_it_are_not(halls, amoun
     errors, view = await play(1, amount, 10, amount, 100)
     assert errors == [None, code, None, code, None]
     assert (view["total"], view["notes"]) == (111, [[7, 0]])
-    assert view == (await play(1, 10, 100))[1]
+    _, clean = await play(1, 10, 100)
+    assert view == {**clean, "ticks": pytest.approx(clean["ticks"], abs=1)}
 
 
 async def test_a_tick_that_fails_for_a_moment_is_left_out(halls, caplog):

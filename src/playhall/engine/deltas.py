@@ -5,7 +5,7 @@ or a `Subset` of it. A `Place` says which tracks a client is on; those in one pl
 view get one patch.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -29,10 +29,21 @@ _WHOLE = Shape((Field("", "", exact=False),))
 
 
 class Track:
-    __slots__ = ("_edits", "_texts", "field", "mirror", "patch", "round", "source", "value")
+    __slots__ = (
+        "_edits",
+        "_texts",
+        "field",
+        "mirror",
+        "patch",
+        "prefix",
+        "round",
+        "source",
+        "value",
+    )
 
     def __init__(self, field: Field, source: object, value: object, round: int) -> None:
         self.field = field
+        self.prefix = b"" if field is _WHOLE.fields[0] else _encode(field.address) + b","
         self.mirror = Mirror(value)
         self.round = round
         self.source = source
@@ -48,12 +59,14 @@ class Track:
         if self._edits is not None:
             self._edits, self._texts = None, {}
 
-    def catch_up(self) -> Patch | None:
+    def catch_up(self) -> bytes:
         """The patch for a client that has the last value, but none of its steps."""
         patch, motion = self.patch, self.mirror.motion()
         if isinstance(patch, list) and isinstance(motion, list):
-            return patch + motion
-        return motion if patch is None else patch
+            patch = patch + motion
+        elif patch is None:
+            patch = motion
+        return b"" if patch is None else _encode(patch)
 
     def through(self, leg: "Leg", subset: Subset[Any, Any], entered: frozenset[Any]) -> bytes:
         """The patch for one who sees a subset, joined from pieces that all such viewers share."""
@@ -63,7 +76,7 @@ class Track:
             edits = self._edits = {k: _encode((key_address(k), p))[1:-1] for k, p in changed}
         assert leg.window is not None
         kept = subset.chosen - entered if entered else subset.chosen
-        pieces = [edits[key] for key in kept if key in edits] if edits else []
+        pieces = list(filter(None, map(edits.get, kept))) if edits else []
         if leg.late:
             pieces += [text for key in leg.late & kept if (text := self._steps(key))]
         if entered:
@@ -87,7 +100,7 @@ class Track:
         return text
 
 
-class Leg(NamedTuple):
+class Leg(Struct, frozen=True, gc=False):
     """How a client holds one field."""
 
     track: Track
@@ -141,56 +154,50 @@ class Deltas:
     def enter(self, view: object) -> Place:
         """The place of a client that is sent this view whole."""
         shape, parts = self.split(view)
-        legs = (self._board(field, part) for field, part in zip(shape.fields, parts, strict=True))
-        return self._place(shape, tuple(legs), None)
+        legs = tuple(map(self._board, shape.fields, parts))
+        place = Place(shape, legs)
+        return self._places.setdefault(legs, place) if legs else place
 
     def move(self, place: Place, view: object) -> tuple[Place, bytes | None] | None:
         """The new place, and the patch if one is needed. None if the view must be sent whole."""
         shape, parts = self.split(view)
         if shape is not place.shape:
             return None
-        legs = []
+        legs = place.legs
         pieces = []
         moving = False
-        for leg, part in zip(place.legs, parts, strict=True):
+        for index, part in enumerate(parts):
+            leg = old = legs[index]
             track = leg.track
-            field = track.field
             subset = type(part) is Subset
-            if subset != (leg.window is not None) or not self._carries(
-                track, part.source if subset else part
-            ):
+            source = part.source if subset else part
+            if subset is (leg.window is None) or not self._carries(track, source):
                 if shape is _WHOLE:
                     return None
-                leg = self._board(field, part)
+                leg = self._board(track.field, part)
                 # A number that is put over another one would be given a step.
-                text = b"[null],%b,%b" % (_encode(field.address), _encode((part,)))
+                text = b"[null],%b%b" % (track.prefix, _encode((part,)))
             elif subset:
                 entered = part.chosen - leg.window
                 text = track.through(leg, part, entered)
-                leg = Leg(track, part.chosen, entered)
+                if text or leg.late:
+                    leg = Leg(track, part.chosen, entered)
+            elif leg.late:
+                text, leg = track.catch_up(), Leg(track, None, False)
             else:
-                patch = track.patch
-                if leg.late:
-                    patch, leg = track.catch_up(), Leg(track, None, False)
-                text = b"" if patch is None else _encode(patch)
-            legs.append(leg)
+                text = b"" if track.patch is None else _encode(track.patch)
+            if leg is not old:
+                legs = (*legs[:index], leg, *legs[index + 1 :])
             if text:
-                pieces.append(
-                    text if shape is _WHOLE else b"%b,%b" % (_encode(field.address), text)
-                )
+                pieces.append(track.prefix + text)
             elif track.mirror.movers:
                 moving = True
-        place = self._place(shape, tuple(legs), place)
+        if legs is not place.legs:
+            place = Place(shape, legs)
+        place = self._places.setdefault(legs, place) if legs else place
         if not pieces:
             return place, b"[]" if moving else None
         return place, pieces[0] if shape is _WHOLE else b"[%b]" % b",".join(pieces)
-
-    def _place(self, shape: Shape, legs: tuple[Leg, ...], old: Place | None) -> Place:
-        place = self._places.get(legs)
-        if place is None or place.shape is not shape:
-            same = old is not None and old.legs == legs
-            place = self._places[legs] = old if old and same else Place(shape, legs)
-        return place
 
     def _carries(self, track: Track, source: object) -> bool:
         """Whether the track holds this value in this round. The first to ask leads it there."""

@@ -124,9 +124,13 @@ class Mirror:
 
     def _edit_struct(self, shape: Shape, held: Any, live: Any) -> list[Any]:
         patch: list[Any] = []
-        for field, was, now in zip(shape.fields, astuple(held), astuple(live), strict=True):
+        olds = astuple(held)
+        for index, now in enumerate(astuple(live)):
+            was = olds[index]
             if was != now:
-                inner = self._edit(held, field.name, force_setattr, was, now)
+                field = shape.fields[index]
+                edit = self._edit_number if type(now) is type(was) in _NUMBERS else self._edit
+                inner = edit(held, field.name, force_setattr, was, now)
                 if inner is not None:
                     patch += field.address, inner
         return patch
@@ -178,19 +182,23 @@ class Mirror:
         if type(held) in _NUMBERS:
             mover = self.movers.get((id(holder), key))
             return None if mover is None else mover.step
-        steps = {
-            inner: patch
-            for inner, member in _members(held)
-            if type(member) is not str and (patch := self._motion(held, inner, member))
-        }
+        steps: dict[Any, Patch] = {}
+        movers, number = self.movers, id(held)
+        for inner, member in _members(held):
+            if type(member) in _NUMBERS:
+                if mover := movers.get((number, inner)):
+                    steps[inner] = mover.step
+            elif type(member) is not str and (patch := self._motion(held, inner, member)):
+                steps[inner] = patch
         if not steps:
             return None
         if type(held) is dict:
             return _spell(held, steps)
         shape = shape_of(type(held))
-        if shape is not None:
-            steps = {f.address: steps[f.name] for f in shape.fields if f.name in steps}
-        return [part for pair in steps.items() for part in pair]
+        flat: list[Any] = []
+        for inner, patch in steps.items():
+            flat += inner if shape is None else shape.addresses[inner], patch
+        return flat
 
 
 def _removed_at(index: int, held: list[Any], live: list[Any]) -> int:

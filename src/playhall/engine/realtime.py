@@ -24,6 +24,8 @@ SAVE_SECONDS = 0.75
 """Leaves the commit time to finish within the second that a crash may cost."""
 CATCH_UP_SECONDS = 0.25
 """A match that is further behind drops the ticks that it missed."""
+REPLAY_TICKS = 6
+"""An input takes a snapshot first only if undoing it would mean running more ticks than this."""
 WARY_SECONDS = 5
 """For this long after a rewind each step is checked at once, so that the guilty one fails."""
 REWINDS_TO_VOID = 3
@@ -59,7 +61,6 @@ class RealtimeMatch(Match):
         "_send_at",
         "_send_rate",
         "_stream",
-        "_ticked",
         "_timer_due",
         "_wary_until",
         "pace",
@@ -80,7 +81,6 @@ class RealtimeMatch(Match):
         self._outgoing: Outgoing = []
         self._journal: list[_Entry] = []
         """What has happened since `_snapshot`."""
-        self._ticked = False
         self._checked = encode_frame(frame)
         """The last snapshot that is known to read back."""
         self._awake = True
@@ -118,7 +118,7 @@ class RealtimeMatch(Match):
         if not self._awake:
             self._wake(now)
         frame = self.ctx.frame
-        if self._ticked:
+        if self._journal and frame.tick - self._journal[0][0] >= REPLAY_TICKS:
             self._mark()
             frame = self.ctx.frame
         if now > frame.now:
@@ -171,7 +171,6 @@ class RealtimeMatch(Match):
         except Exception as error:
             self._rewind("a snapshot", error)
         self._journal.clear()
-        self._ticked = False
 
     def _check(self) -> None:
         """Takes a snapshot to store, and goes on from the copy. Raises if it cannot."""
@@ -179,7 +178,6 @@ class RealtimeMatch(Match):
         self.ctx.frame = frame = self.rules.decode_frame(snapshot)
         self._snapshot = self._checked = self.unsaved = snapshot
         self._journal.clear()
-        self._ticked = False
         self._save_at = frame.now + SAVE_SECONDS
 
     def _undo(self) -> None:
@@ -260,7 +258,6 @@ class RealtimeMatch(Match):
         try:
             self._run(self.rules.game.tick, dt, dt, False, self.audience.viewers[0].seat)
             self._failed_ticks = 0
-            self._ticked = True
         except Exception as error:
             before = None
             self._fail_tick(error)

@@ -30,6 +30,7 @@ class Field(Struct, eq=False):
 class Shape(Struct, eq=False):
     fields: tuple[Field, ...]
     exact: bool = False
+    addresses: dict[str, Address] = {}
 
 
 def _find_shape(kind: type) -> Shape | None:
@@ -46,7 +47,7 @@ def _find_shape(kind: type) -> Shape | None:
         Field(f.name, positions.get(f.encode_name, f.encode_name), _is_exact(f.type, set()))
         for f in info.fields
     )
-    return Shape(fields, _is_exact(info, set()))
+    return Shape(fields, _is_exact(info, set()), {field.name: field.address for field in fields})
 
 
 shape_of: Callable[[type], Shape | None] = cache(_find_shape)
