@@ -20,10 +20,12 @@ export class Load {
   }
 
   async seat(rooms, size) {
-    await many(rooms, async (room) => {
+    const [code] = await many(rooms, async (room) => {
       const code = await this.#connect(room * size).create(this.game, this.options);
       await many(size - 1, (index) => this.#connect(room * size + 1 + index).join(code), 16);
+      return code;
     });
+    return { code };
   }
 
   /** Spreads the players' turns evenly over time. */
@@ -44,6 +46,7 @@ export class Load {
       updates: this.#players.reduce((sum, player) => sum + player.updates, 0),
       fewest: Math.min(...this.#players.map((player) => player.updates)),
       ticks: mean((player) => (player.client.tick ?? 0) - player.tick),
+      unsent: mean((player) => (player.client.tick ?? 0) - player.tick - player.updates),
       seen: mean((player) => player.client.players().length),
       moving: mean((player) => {
         const before = player.places;

@@ -7,8 +7,8 @@ export class Table {
   #done;
 
   /** Resolves once everyone is seated and has a first view. */
-  async seat(makePlayer, size, game, options) {
-    for (let seat = 0; seat < size; seat++) {
+  async seat(makePlayer, { name, seats, hostStarts }) {
+    for (let seat = 0; seat < seats; seat++) {
       const player = makePlayer(seat);
       player.updated = () => {
         this.#behind &= ~(1 << seat);
@@ -18,9 +18,9 @@ export class Table {
     }
     const started = this.#expect(true);
     const [host, ...guests] = this.players;
-    const code = await host.create(game, options);
+    const code = await host.create(name);
     for (const guest of guests) await guest.join(code);
-    await host.start?.(game);
+    if (hostStarts) await host.start?.();
     this.#acknowledge();
     await started;
   }

@@ -5,11 +5,12 @@ import { winsAt } from "../peers/rules/tictactoe.js";
 import { Table } from "./table.js";
 import { dice, many, Timings } from "./tally.js";
 
-const AUDIT_EVERY = 10;
 // Keeps a few rooms on a fast server within Playhall's default of 120 messages a second.
 const MOST_MOVES_A_ROOM = 120;
 
 export class Load {
+  game = { name: "tictactoe", seats: 2 };
+  auditEvery = 10;
   tables = [];
   #ready = [];
   #rate = Infinity;
@@ -32,14 +33,23 @@ export class Load {
 
   async open(index) {
     const table = new Table();
-    table.audited = index % AUDIT_EVERY === 0;
+    table.audited = index % this.auditEvery === 0;
     const player = (seat) =>
       new this.Player(this.port, { name: `p${index}-${seat}`, reads: table.audited });
-    await table.seat(player, 2, "tictactoe");
+    await table.seat(player, this.game);
     return table;
   }
 
-  /** Has every player resume at another node. */
+  /** Starts matches whose players hang up at once. One room in a hundred is kept for `resume`. */
+  async abandon(rooms) {
+    await many(rooms, async (index) => {
+      const table = await this.open(index);
+      for (const player of table.players) player.close();
+      if (index % 100 === 0) this.tables.push(table);
+    });
+  }
+
+  /** Has every player resume at another server, and get a view. */
   async resume(port) {
     const players = this.tables.flatMap((table) => table.players);
     await many(players.length, (index) => players[index].resume(port));

@@ -4,7 +4,10 @@ from bench.works.cluster import CLUSTER
 from bench.works.dialects import DIALECTS
 from bench.works.hall import HALL
 from bench.works.join import JOIN
+from bench.works.pairing import PAIRING
 from bench.works.realtime import CROWD, ROOMS, WORLD
-from bench.works.turns import TURNS
+from bench.works.tools import TOOLS
+from bench.works.turns import CARDS, TURNS
 
-WORKS = {work.name: work for work in (TURNS, ROOMS, CROWD, WORLD, JOIN, HALL, DIALECTS, CLUSTER)}
+_ALL = (TURNS, ROOMS, CROWD, WORLD, JOIN, CARDS, PAIRING, HALL, DIALECTS, CLUSTER, TOOLS)
+WORKS = {work.name: work for work in _ALL}

@@ -10,7 +10,7 @@ from playhall.store.batch import Batch, Entrant, Finished, NewGuest
 from playhall.store.store import Store
 
 REQUESTS = {"join": "joining", "say": "chatting", "rooms": "listing", "leaderboard": "leaderboard"}
-MISSED = "arena ticks missed, %"
+MISSED = "arena ticks that sent no update"
 SERIES, RANKED_EVERY, ROOMS_A_COMMIT = 20, 20, 1000
 
 
@@ -53,11 +53,10 @@ def hall(trial: Trial) -> Sample:
     for request, doing in REQUESTS.items():
         sample[f"{doing} p50, ms"] = counts[f"{request} p50"]
         sample[f"{doing} p99, ms"] = counts[f"{request} p99"]
-    sent = counts["updates"] / squares / (60 * window.seconds)
     return sample | {
         "each request, times": counts["join"],
         "passwords hashed": counts["register"],
-        MISSED: max(0, round(100 - 100 * sent, 1)),
+        MISSED: max(0, counts["unsent"]),
         "arena's p99 gap between updates, ms": counts["gaps p99"],
         "MiB in all": server.process.rss() / 2**20,
         **usage(window),

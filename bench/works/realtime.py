@@ -8,6 +8,7 @@ from bench.work import Target, Work
 CPU = "CPU µs per update"
 BYTES = "bytes per update"
 TICKS = "ticks a second"
+CROWDED = {"width": 2400, "height": 1800}
 TICK = "p99 tick at most, ms"
 
 
@@ -55,7 +56,7 @@ CROWD = Work(
     "crowd",
     "one arena of 200 in 2,400 by 1,800 px, at 60 updates a second",
     ("playhall", "colyseus", "socket.io"),
-    partial(realtime, "arena", 1, 200, {"width": 2400, "height": 1800}),
+    partial(realtime, "arena", 1, 200, CROWDED),
     (HALF_THE_CPU, HALF_THE_BYTES),
 )
 WORLD = Work(

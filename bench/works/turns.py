@@ -5,7 +5,7 @@ import statistics
 import time
 from pathlib import Path
 
-from bench.trial import Load, Sample, Trial, Window, usage
+from bench.trial import HERE, Load, Sample, Trial, Window, usage
 from bench.work import Target, Work
 
 MOVES = "moves per CPU second"
@@ -23,6 +23,7 @@ def throughput(trial: Trial, window: Window, rooms: int) -> Sample:
         MOVES: counts["moves"] / window.cpu,
         CPU: 1e6 * window.cpu / counts["moves"],
         PEAK: counts["moves"] / window.seconds,
+        "matches a second": counts["matches"] / window.seconds,
         "bytes per move": counts["bytes"] / counts["moves"],
     } | usage(window)
 
@@ -47,6 +48,14 @@ def turns(trial: Trial) -> Sample:
     if trial.peer == "playhall":
         sample["this disk's commit, ms"] = commit_time(trial.folder / "commits")
     return sample
+
+
+def cards(trial: Trial) -> Sample:
+    rooms = trial.scaled(500)
+    load = trial.load("cards", trial.serve("eights", HERE.parent / "examples" / "eights"))
+    load.call("seat", rooms)
+    trial.warm_up(load)
+    return throughput(trial, trial.measure(load), rooms)
 
 
 def latency(trial: Trial, load: Load, rate: float, peak: float) -> Sample:
@@ -87,4 +96,11 @@ TURNS = Work(
         Target(MOVES, "socket.io", least=2),
         Target(MEMORY, "colyseus", most=0.5),
     ),
+)
+CARDS = Work(
+    "cards",
+    "500 rooms of Crazy Eights for four, played to the end and rematched",
+    ("playhall", "colyseus"),
+    cards,
+    (Target(MOVES, "colyseus", least=2),),
 )

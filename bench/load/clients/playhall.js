@@ -1,4 +1,4 @@
-// A player of Playhall. Every file in this folder exports a `Player` with these members.
+// A player of Playhall. Each other file in this folder has those of these members that its works need.
 
 import { Decoder } from "../../../src/playhall/web/sdk/delta.js";
 import { Socket } from "../socket.js";
@@ -58,6 +58,10 @@ export class Player {
   async join(code) {
     await this.socket.connected;
     await this.socket.call("join", { code });
+  }
+
+  start() {
+    return this.socket.call("start");
   }
 
   /** Resolves once seated with a first view. */
