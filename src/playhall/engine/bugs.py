@@ -3,31 +3,48 @@
 import logging
 import sysconfig
 import traceback
+from contextvars import ContextVar
 from pathlib import Path
 
 import msgspec
 
 log = logging.getLogger("playhall.game")
 
-_OURS = tuple(
-    str(Path(__file__).parents[1] / package) + "/" for package in ("engine", "game", "hall")
-)
-_STANDARD = sysconfig.get_path("stdlib")
+caught: ContextVar[list[BaseException] | None] = ContextVar("caught", default=None)
+"""While this is a list, bugs go to it and not to the log, so that a test can raise them."""
+
+_PACKAGE = Path(__file__).parents[1]
+_LIBRARIES = (Path(sysconfig.get_path("stdlib")), Path(msgspec.__file__).parent, _PACKAGE)
 
 
 def describe(error: BaseException) -> str:
     """The exception, and the last line of the author's code that it passed through."""
     what = f"{type(error).__name__}: {error}"
-    for step in reversed(traceback.extract_tb(error.__traceback__)):
-        file = Path(step.filename).as_posix()
-        standard = step.filename.startswith(_STANDARD) and "site-packages" not in file
-        if not standard and not file.startswith(_OURS):
-            return f"{what} ({step.filename}, line {step.lineno}, in {step.name}: {step.line})"
-    if isinstance(error, msgspec.ValidationError):
+    if where := locate(error):
+        return f"{what} ({where})"
+    if isinstance(error, msgspec.ValidationError) and "`$[1]." in what:
         field = str(error).replace("`$[1].", "`self.")
         return f"The state no longer fits its annotations: {field}"
     return what
 
 
+def locate(error: BaseException) -> str | None:
+    for step in reversed(traceback.extract_tb(error.__traceback__)):
+        if _is_authored(Path(step.filename)):
+            return f"{step.filename}, line {step.lineno}, in {step.name}: {step.line}"
+    return None
+
+
+def _is_authored(file: Path) -> bool:
+    if file.is_relative_to(_PACKAGE / "games"):
+        return True
+    standard, *ours = map(file.is_relative_to, _LIBRARIES)
+    frozen = file.name.startswith("<frozen")
+    return not (frozen or any(ours) or (standard and "site-packages" not in file.parts))
+
+
 def report(game: str, doing: str, error: BaseException) -> None:
-    log.error("Bug in %s, during %s: %s", game, doing, describe(error), exc_info=error)
+    if (errors := caught.get()) is not None:
+        errors.append(error)
+    else:
+        log.error("Bug in %s, during %s: %s", game, doing, describe(error), exc_info=error)
