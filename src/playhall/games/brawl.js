@@ -62,7 +62,12 @@ export default function mount(element, match) {
     for (const blast of blasts) {
       const age = (now - blast.at) / BLAST_MS;
       pen.globalAlpha = 0.55 * (1 - age);
-      disc(pen, blast, blast.radius * (0.7 + 0.3 * age), character(blast.character)?.color ?? "#fff");
+      disc(
+        pen,
+        blast,
+        blast.radius * (0.7 + 0.3 * age),
+        character(blast.character)?.color ?? "#fff",
+      );
     }
     pen.globalAlpha = 1;
   }
@@ -71,7 +76,9 @@ export default function mount(element, match) {
   const timer = h("p", { class: "timer", role: "timer" });
   // On pointerdown, since a second finger makes no click while the first one steers.
   const trigger = h("button", { class: "attack", tabIndex: -1, onpointerdown: attack }, "Attack");
-  world(element, match, { hint, square, overlay }).append(timer, trigger);
+  const { bar, field } = world(element, match, { hint, square, overlay });
+  bar.prepend(timer);
+  field.append(trigger);
   shortcuts(match.signal, { " ": attack });
   match.on("event", ({ name, data }) => {
     if (name === "blast") blasts = [...blasts.slice(-30), { ...data, at: performance.now() }];

@@ -39,7 +39,11 @@ export default function mount(element, match) {
       ),
       h("b", { class: "score" }, scores[seat]),
       match.room.phase === "playing" &&
-        h("small", { class: thrown[seat] ? "good" : "muted" }, thrown[seat] ? "Thrown" : "Choosing…"),
+        h(
+          "small",
+          { class: thrown[seat] ? "good" : "muted" },
+          thrown[seat] ? "Thrown" : "Choosing…",
+        ),
     );
   }
 
@@ -73,5 +77,9 @@ export default function mount(element, match) {
       ),
     );
   });
-  shortcuts(match.signal, { r: () => play("rock"), p: () => play("paper"), s: () => play("scissors") });
+  shortcuts(match.signal, {
+    r: () => play("rock"),
+    p: () => play("paper"),
+    s: () => play("scissors"),
+  });
 }

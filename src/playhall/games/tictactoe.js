@@ -5,7 +5,9 @@
 import { fill, h, shortcuts } from "playhall";
 
 const MARKS = ["X", "O"];
-const LINES = ["012", "345", "678", "036", "147", "258", "048", "246"].map((l) => [...l].map(Number));
+const LINES = ["012", "345", "678", "036", "147", "258", "048", "246"].map((l) =>
+  [...l].map(Number),
+);
 const HURRY_SECONDS = 10;
 
 /**
@@ -21,12 +23,15 @@ export default function mount(element, match) {
   element.append(h("div", { class: "tictactoe" }, clock, grid));
 
   /** @param {number} cell */
-  const open = (cell) => match.active && match.view.turn === match.seat && match.view.board[cell] === null;
+  const open = (cell) =>
+    match.active && match.view.turn === match.seat && match.view.board[cell] === null;
   /** @param {number} cell */
   const place = (cell) => open(cell) && match.act("place", { cell });
 
   match.on("view", ({ board, turn }) => {
-    const won = LINES.filter((line) => line.every((c) => board[c] !== null && board[c] === board[line[0]]));
+    const won = LINES.filter((line) =>
+      line.every((c) => board[c] !== null && board[c] === board[line[0]]),
+    );
     const who = turn === match.seat ? "Your turn" : [h("bdi", match.name(turn)), "’s turn"];
     clock.hidden = match.room.phase !== "playing" && !match.replay;
     clock.style.visibility = match.room.phase === "playing" ? "" : "hidden";
@@ -55,5 +60,8 @@ export default function mount(element, match) {
     seconds.classList.toggle("bad", left < HURRY_SECONDS);
     bar.style.scale = `${(left / match.room.options.turn_seconds).toFixed(3)} 1`;
   });
-  shortcuts(match.signal, Object.fromEntries(match.view.board.map((_, c) => [c + 1, () => place(c)])));
+  shortcuts(
+    match.signal,
+    Object.fromEntries(match.view.board.map((_, c) => [c + 1, () => place(c)])),
+  );
 }

@@ -26,7 +26,7 @@ const SMALLEST_SQUARE = 30;
  */
 
 /**
- * Mounts the world, and returns the element that frames it.
+ * Mounts the world, and returns the two elements to which a game may add.
  * @template {Square} Player
  * @template {World<Player>} View
  * @param {HTMLElement} element
@@ -42,7 +42,8 @@ export function world(element, match, { hint, square = plainSquare, overlay }) {
   const canvas = h("canvas", { role: "img", "aria-label": `The world. ${hint}` });
   const hud = h("div", { class: "hud" });
   const help = h("p", { class: "hint" }, hint);
-  const frame = h("div", { class: "world" }, canvas, hud, help);
+  const field = h("div", { class: "field-of-play" }, canvas, help);
+  const bar = h("div", { class: "bar" }, hud);
   const pen = /** @type {Pen} */ (canvas.getContext("2d"));
   const others = interpolate(match, { entities: (view) => view.players });
   const own = predict(match, {
@@ -71,7 +72,8 @@ export function world(element, match, { hint, square = plainSquare, overlay }) {
     const [w, tall] = [canvas.clientWidth, canvas.clientHeight];
     const whole = Math.min(w / width, tall / height);
     const least = Math.max(SMALLEST_SQUARE / SIZE, sight ? Math.max(w, tall) / (2 * sight) : 0);
-    const scale = (focus ? Math.max(whole, least) : whole) * devicePixelRatio;
+    const filling = Math.max(least, w / width, tall / height);
+    const scale = (focus && whole < least && match.active ? filling : whole) * devicePixelRatio;
     const pixels = [w, tall].map((length) => Math.round(length * devicePixelRatio));
     if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) {
       [canvas.width, canvas.height] = pixels;
@@ -96,17 +98,22 @@ export function world(element, match, { hint, square = plainSquare, overlay }) {
     if (shown === shownHud) return;
     shownHud = shown;
     const leaders = top.map(({ seat, name, score }) =>
-      h("li", { class: seat === match.seat ? "own" : "" }, h("bdi", { class: "clip" }, name), h("b", score)),
+      h(
+        "li",
+        { class: seat === match.seat ? "own" : "" },
+        h("bdi", { class: "clip" }, name),
+        h("b", score),
+      ),
     );
     fill(
       hud,
       me && h("p", { class: "score" }, h("small", "Score "), me.score),
-      top.length > 0 && h("ol", { "aria-label": "Top players" }, leaders),
+      h("ol", { "aria-label": "Top players" }, leaders),
       ping !== null && h("small", { class: "ping" }, `Ping ${ping} ms`),
     );
   }
 
-  element.append(frame);
+  element.append(h("div", { class: "world" }, bar, field));
   steering(canvas, match.signal, (dx, dy) => {
     help.classList.add("read");
     own.send({ dx, dy });
@@ -118,7 +125,10 @@ export function world(element, match, { hint, square = plainSquare, overlay }) {
     const seen = aim(me);
     /** @param {Point} point */
     const visible = ({ x, y }) =>
-      x > seen.left - 2 * SIZE && x < seen.right + SIZE && y > seen.top - 2 * SIZE && y < seen.bottom + SIZE;
+      x > seen.left - 2 * SIZE &&
+      x < seen.right + SIZE &&
+      y > seen.top - 2 * SIZE &&
+      y < seen.bottom + SIZE;
     const squares = [...Object.values(rest).filter(visible), ...(me ? [me] : [])];
     drawFloor(pen, width, height);
     for (const gem of Object.values(match.view.gems).filter(visible)) drawGem(pen, gem, now);
@@ -130,10 +140,11 @@ export function world(element, match, { hint, square = plainSquare, overlay }) {
       pen.restore();
     }
     overlay?.(pen, now);
-    if (seen.scale * SIZE >= SMALLEST_SQUARE / 2) for (const player of squares) drawName(pen, player);
+    if (seen.scale * SIZE >= SMALLEST_SQUARE / 2)
+      for (const player of squares) drawName(pen, player);
     drawHud(me);
   });
-  return frame;
+  return { bar, field };
 }
 
 /**
@@ -149,7 +160,9 @@ function move(me, axis, by, length, obstacles) {
   let room = by > 0 ? length - SIZE - me[axis] : me[axis];
   for (const other of obstacles) {
     const ahead = (other[axis] - me[axis]) * Math.sign(by);
-    if (ahead > 0 && Math.abs(other[across] - me[across]) < SIZE) room = Math.min(room, ahead - SIZE);
+    // Squares that overlap already do not block each other.
+    if (ahead > SIZE - 0.01 && Math.abs(other[across] - me[across]) < SIZE)
+      room = Math.min(room, ahead - SIZE);
   }
   me[axis] += Math.sign(by) * Math.max(0, Math.min(Math.abs(by), room));
 }
@@ -185,13 +198,17 @@ function outline(pen) {
  */
 function drawFloor(pen, width, height) {
   pen.fillStyle = "#1d1a2e";
-  pen.fillRect(0, 0, width, height);
+  pen.beginPath();
+  pen.roundRect(0, 0, width, height, 10);
+  pen.fill();
   pen.fillStyle = "#282440";
   for (let x = GRID; x < width; x += GRID) pen.fillRect(x, 0, 1, height);
   for (let y = GRID; y < height; y += GRID) pen.fillRect(0, y, width, 1);
   pen.strokeStyle = "#4a4372";
   pen.lineWidth = 2;
-  pen.strokeRect(1, 1, width - 2, height - 2);
+  pen.beginPath();
+  pen.roundRect(1, 1, width - 2, height - 2, 10);
+  pen.stroke();
 }
 
 /**
@@ -216,7 +233,7 @@ function drawGem(pen, { x, y }, now) {
  * @param {Square} player
  */
 function drawName(pen, { x, y, name }) {
-  pen.font = "600 14px system-ui, sans-serif";
+  pen.font = "600 14px ui-rounded, Arial, sans-serif";
   pen.textAlign = "center";
   pen.fillStyle = "#f3f0ff";
   pen.fillText(name, x + SIZE / 2, y < 24 ? y + SIZE + 18 : y - 8, SIZE * 3);

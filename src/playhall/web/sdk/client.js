@@ -18,6 +18,7 @@ const PASSING_REFUSALS = ["busy", "rate_limited"];
  * @property {string} [name] for a new guest
  * @property {string} [token] resumes this player rather than the tab's own
  * @property {{username: string, password: string}} [login]
+ * @property {object} [auth] more fields to connect with, for the server's `authenticate` hook
  * @property {boolean} [storage] false keeps the token out of the browser's storage
  * @property {"delta" | "full"} [sync]
  * @property {("websocket" | "polling")[]} [transports] tried in this order
@@ -87,7 +88,8 @@ export class Client extends Emitter {
     this.#identity = options.storage === false ? null : new Identity(`playhall ${url}`, signal);
     this.token = options.token ?? (options.login ? null : this.#identity?.token) ?? null;
     /** @type {SocketLike} */
-    const socket = options.socket ?? new Socket(url, options.transports ?? ["websocket", "polling"]);
+    const socket =
+      options.socket ?? new Socket(url, options.transports ?? ["websocket", "polling"]);
     this.#socket = socket;
     socket.onAny((name, payload) => this.#receive(name, payload));
     socket.on("disconnect", () => this.#lost());
@@ -153,8 +155,9 @@ export class Client extends Emitter {
   }
 
   #authenticate() {
-    const { name = "Guest", login, sync = "delta" } = this.#options;
-    this.#socket.auth = { sync, ...(this.token ? { token: this.token } : (login ?? { name })) };
+    const { name = "Guest", login, sync = "delta", auth } = this.#options;
+    const who = this.token ? { token: this.token } : (login ?? { name });
+    this.#socket.auth = { sync, ...who, ...auth };
   }
 
   /** @param {{error: string, message: string}} [refusal] left out if the server was not reached */

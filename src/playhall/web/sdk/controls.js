@@ -90,7 +90,8 @@ export function shortcuts(signal, keys) {
   /** @param {KeyboardEvent} event */
   function press(event) {
     const handle = keys[event.key] ?? keys[event.key?.toLowerCase()];
-    const pressesButton = [" ", "Enter"].includes(event.key) && within(event, "button:focus-visible");
+    const pressesButton =
+      [" ", "Enter"].includes(event.key) && within(event, "button:focus-visible");
     if (!handle || pressesButton || !forTheGame(event)) return;
     event.preventDefault();
     if (!event.repeat) handle();

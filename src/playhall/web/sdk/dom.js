@@ -31,7 +31,10 @@ export function h(tag, props, ...children) {
   }
   for (const [name, value] of Object.entries(rest)) {
     if (value == null) continue;
-    if (!(name in element && Reflect.set(element, name, value))) {
+    // A handler such as `() => ready && go()` must not cancel its event by returning false.
+    if (typeof value === "function")
+      Reflect.set(element, name, (/** @type {Event} */ event) => void value(event));
+    else if (!(name in element && Reflect.set(element, name, value))) {
       element.setAttribute(name, `${value}`);
     }
   }
@@ -101,7 +104,8 @@ function absorb(old, fresh) {
   fill(old, ...fresh.childNodes);
   for (const name of Object.keys({ ...before, ...after })) {
     const unreflected = name.startsWith("on") || name === "value" || name === "checked";
-    if (unreflected && before[name] !== after[name]) Reflect.set(old, name, Reflect.get(fresh, name));
+    if (unreflected && before[name] !== after[name])
+      Reflect.set(old, name, Reflect.get(fresh, name));
   }
   madeWith.set(old, after);
   return true;

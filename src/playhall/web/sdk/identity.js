@@ -31,7 +31,10 @@ export class Identity {
     const renewal = setInterval(() => this.#hold(HOLD_MS), RENEW_MS);
     globalThis.addEventListener?.("pagehide", () => this.#hold(-1), { signal });
     globalThis.addEventListener?.("pageshow", () => this.#hold(HOLD_MS), { signal });
-    signal.addEventListener("abort", () => clearInterval(renewal));
+    signal.addEventListener("abort", () => {
+      clearInterval(renewal);
+      this.#hold(-1);
+    });
   }
 
   /**

@@ -7,6 +7,7 @@ const POSITION = ["x", "y"];
 const SNAP = 150;
 const STEP_MS = 1000 / 60;
 const HISTORY_MS = 1000;
+const JITTER_MS = 50;
 const CORRECTION_MS = 100;
 
 /**
@@ -100,6 +101,7 @@ export function predict(match, { action, input, entity, step, fields = POSITION,
   let arrived = performance.now();
   /** Local time less match time, for an input as it is sent and as it is applied. */
   let lead = NaN;
+  let interval = HISTORY_MS;
   let error = fields.map(() => 0);
   let errorAt = 0;
 
@@ -109,7 +111,7 @@ export function predict(match, { action, input, entity, step, fields = POSITION,
     if (!known || !match.active) return known;
     let time = Number.isNaN(lead) ? now : (state.time ?? 0) * 1000 + lead;
     // While the server is silent, the entity has not moved, whatever input is held.
-    time += Math.max(0, now - arrived - HISTORY_MS / 4);
+    time += Math.max(0, now - arrived - 2 * interval - JITTER_MS);
     time = Math.max(Math.min(time, inputs[1]?.at ?? now), now - HISTORY_MS);
     const moved = structuredClone(known);
     inputs.forEach((held, index) => {
@@ -149,13 +151,18 @@ export function predict(match, { action, input, entity, step, fields = POSITION,
       // The first update to show an input has moved by it for about one tick.
       lead = inputs[0].at + STEP_MS - (next.time ?? 0) * 1000;
     }
+    const gap = ((next.time ?? 0) - (state.time ?? 0)) * 1000;
+    if (gap > 0) interval = Math.min(interval, gap);
     state = next;
     arrived = errorAt = now;
     const corrected = simulate(now);
     error = (shown && corrected && difference(shown, corrected, fields, snap)) ?? error.fill(0);
   });
   // The server lets go of a held input when the link drops.
-  match.on("resumed", () => send(inputs[inputs.length - 1].input));
+  match.on("resumed", () => {
+    lead = NaN;
+    send(inputs[inputs.length - 1].input);
+  });
   return { send, sample };
 }
 

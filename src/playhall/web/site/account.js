@@ -126,8 +126,16 @@ function leaving(app) {
     );
   return [
     registered &&
-      card("Log out", "Your record stays for next time.", button("Log out", () => app.attempt("logout"))),
-    card("Delete", "Remove this player and their record.", button("Delete account", confirmDeletion, "danger")),
+      card(
+        "Log out",
+        "Your record stays for next time.",
+        button("Log out", () => app.attempt("logout")),
+      ),
+    card(
+      "Delete",
+      "Remove this player and their record.",
+      button("Delete account", confirmDeletion, "danger"),
+    ),
   ];
 }
 

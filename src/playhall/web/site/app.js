@@ -1,6 +1,7 @@
 /** What every screen shares: the connection, the games, and the way to another screen. */
 
 /** @import { Client } from "playhall" */
+/** @import { Status } from "../sdk/client.js" */
 /** @import { Party, Rated, TakenSeat } from "../sdk/protocol.js" */
 /** @import { GameInfo } from "./api.js" */
 
@@ -21,8 +22,8 @@ export class App extends Emitter {
   party = null;
   /** @type {Rated | null} */
   rated = null;
-  /** @type {TakenSeat[]} those who played the room's match, even if they have left since */
-  playersOfMatch = [];
+  /** @type {Map<number, TakenSeat>} those who played the room's match, even if they have left since */
+  playersOfMatch = new Map();
   /** @type {string | null} */
   #match = null;
 
@@ -40,15 +41,21 @@ export class App extends Emitter {
     });
     client.on("room", ({ phase, you, match, seats }) => {
       if (phase !== "finished" && you !== null) this.ticket = null;
-      const before = match === this.#match ? this.playersOfMatch : [];
-      const gone = before.filter((old) => !seats.some(({ seat }) => seat === old.seat));
-      this.playersOfMatch = [...seats, ...gone];
+      if (match !== this.#match) this.playersOfMatch.clear();
+      for (const taken of seats) this.playersOfMatch.set(taken.seat, taken);
       this.#match = match;
     });
     client.on("party", (party) => (this.party = party.code ? party : null));
     client.on("rated", (rated) => (this.rated = rated));
-    client.on("status", (status) => status === "online" && this.#rejoin());
-    for (const name of /** @type {const} */ (["status", "room", "left", "queued", "party", "rated"])) {
+    client.on("status", (status) => this.#follow(status));
+    for (const name of /** @type {const} */ ([
+      "status",
+      "room",
+      "left",
+      "queued",
+      "party",
+      "rated",
+    ])) {
       client.on(name, () => this.tell("change", undefined));
     }
   }
@@ -125,17 +132,15 @@ export class App extends Emitter {
     return room?.phase === "playing" && room.you !== null && !this.game(room.game)?.drop_in;
   }
 
-  // The server drops a ticket and a party member with their connection.
-  async #rejoin() {
-    const { ticket, party } = this;
-    if (party) {
-      this.party = null;
-      await this.client.request("join_party", { code: party.code }).catch(() => {});
-    }
-    if (ticket) {
-      this.ticket = null;
-      await this.client.request("queue", ticket).catch(() => {});
-    }
-    this.tell("change", undefined);
+  /**
+   * A ticket ends with its connection, so it is asked for again. The server tells of a party anew.
+   * @param {Status} status
+   */
+  #follow(status) {
+    if (status === "reconnecting") this.party = null;
+    if (status !== "online" || !this.ticket) return;
+    const { game, ranked } = this.ticket;
+    this.ticket = null;
+    this.attempt("queue", { game, ranked });
   }
 }

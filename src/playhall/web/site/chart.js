@@ -46,7 +46,11 @@ export function ratingChart(points) {
     dot,
   );
   point(points.length - 1);
-  const axis = h("div", { class: "axis muted" }, [high, (high + low) / 2, low].map((n) => h("span", n)));
+  const axis = h(
+    "div",
+    { class: "axis muted" },
+    [high, (high + low) / 2, low].map((n) => h("span", n)),
+  );
   return h("figure", { class: "chart" }, axis, plot, caption);
 }
 

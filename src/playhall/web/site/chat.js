@@ -48,7 +48,14 @@ export function chat(app) {
   function say({ from, text, room, at }) {
     if (room !== channel) return;
     const title = new Date(at * 1000).toLocaleString();
-    add(h("li", { class: "line", title }, avatar(from), h("p", playerName(from), " ", h("bdi", text))));
+    add(
+      h(
+        "li",
+        { class: "line", title },
+        avatar(from),
+        h("p", playerName(from), " ", h("bdi", text)),
+      ),
+    );
   }
 
   /** @param {...Child} text */
@@ -74,15 +81,18 @@ export function chat(app) {
       channel = room?.code ?? null;
       log.replaceChildren();
     } else {
-      announce(now.filter(({ id }) => !seats.some((seat) => seat.id === id)), "joined");
-      announce(seats.filter(({ id }) => !now.some((seat) => seat.id === id)), "left");
+      announce(without(now, seats), "joined");
+      announce(without(seats, now), "left");
     }
     seats = now;
     const watching = room?.spectators ? `, ${room.spectators} watching` : "";
     const count = room ? counted(now.length, "player") + watching : `${lobby.online} online`;
     fill(heading, h("h2", room ? "Room chat" : "Lobby"), h("span", { class: "live" }, count));
     people.hidden = !!room;
-    fill(people, [...lobby.people.values()].map((p) => h("li", { key: p.id }, playerName(p))));
+    fill(
+      people,
+      [...lobby.people.values()].map((p) => h("li", { key: p.id }, playerName(p))),
+    );
   }
 
   app.watch(draw);
@@ -93,7 +103,10 @@ export function chat(app) {
     lines.forEach(say);
   });
   client.on("chat", say);
-  client.on("presence", ({ joined, left }) => {
+  lobby.on("renamed", ([before, after]) => {
+    if (!channel) note(h("bdi", before), " is now ", h("bdi", after));
+  });
+  lobby.on("turnover", ({ joined, left }) => {
     if (channel) return;
     announce(joined, "joined");
     announce(left, "left");
@@ -104,6 +117,15 @@ export function chat(app) {
     }
   });
   return element;
+}
+
+/**
+ * @param {Person[]} people
+ * @param {Person[]} others
+ */
+function without(people, others) {
+  const ids = new Set(others.map(({ id }) => id));
+  return people.filter(({ id }) => !ids.has(id));
 }
 
 /**
@@ -158,7 +180,9 @@ function typists({ client }) {
       active.set(person.id, { name: person.name, timer });
     }
     const [first, second] = active.values();
-    const text = second ? `${active.size} people are typing…` : [h("bdi", first?.name), " is typing…"];
+    const text = second
+      ? `${active.size} people are typing…`
+      : [h("bdi", first?.name), " is typing…"];
     fill(element, first && text);
   }
 

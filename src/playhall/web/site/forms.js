@@ -16,7 +16,7 @@ const DEEPEST = 4;
  * @param {(action: string, args: object) => unknown} act
  */
 export function actionForms(schema, act) {
-  const forms = Object.entries(schema.actions).map(([action, args]) => {
+  const forms = Object.entries(schema.properties.actions.properties).map(([action, args]) => {
     const { element, read } = fields(args, schema);
     const { description } = resolve(args, schema);
     const made = form(
@@ -45,7 +45,11 @@ export function fields(schema, root, depth = 0) {
     return { name, element, read };
   });
   return {
-    element: h("div", { class: "fields", keep: true }, controls.map(({ element }) => element)),
+    element: h(
+      "div",
+      { class: "fields", keep: true },
+      controls.map(({ element }) => element),
+    ),
     read: () => Object.fromEntries(controls.map(({ name, read }) => [name, read()])),
   };
 }
@@ -64,7 +68,8 @@ function control(name, given, root, required, depth) {
   const kinds = choices.filter((choice) => choice.type !== "null");
   const nullable = kinds.length < choices.length;
   const schema = { ...(kinds.length === 1 ? resolve(kinds[0], root) : {}), ...given };
-  const title = given.title ?? label(name);
+  // The title of a `$ref` is its class's name, which says less than the field's.
+  const title = given.title ?? kinds[0]?.title ?? label(name);
   const { type, default: initial } = schema;
   const empty = nullable ? null : undefined;
   required &&= !nullable;
@@ -92,6 +97,7 @@ function control(name, given, root, required, depth) {
     const max = schema.maximum ?? (schema.exclusiveMaximum - step || null);
     const input = h("input", { type: "number", step: step || "any", min, max, required });
     input.value = initial ?? "";
+    input.placeholder = nullable ? "Optional" : "";
     return labelled(input, () => (input.value === "" ? empty : input.valueAsNumber));
   }
   if (type === "string") {

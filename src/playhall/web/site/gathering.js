@@ -34,13 +34,23 @@ export function gathering(app, room) {
         h(
           "div",
           { class: "row" },
-          h("h2", { class: "grow" }, "Players ", h("span", { class: "muted" }, `${seats.length}/${capacity}`)),
+          h(
+            "h2",
+            { class: "grow" },
+            "Players ",
+            h("span", { class: "muted" }, `${seats.length}/${capacity}`),
+          ),
           guest && button("Change name", () => askName(app), "link"),
         ),
         seatList(app, room),
       ),
       !room.ranked &&
-        h("section", { class: "card stack" }, h("h2", "Invite friends"), invitation(`r/${room.code}`)),
+        h(
+          "section",
+          { class: "card stack" },
+          h("h2", "Invite friends"),
+          invitation(`r/${room.code}`),
+        ),
     ),
   ];
 }
@@ -76,7 +86,9 @@ function starter(app, { seats, needs, capacity, you, host, ranked }, picking) {
   };
   return [
     status(),
-    !startsWhenFull && hosting && h("button", { ...start, class: own ? "" : "primary" }, "Start now"),
+    !startsWhenFull &&
+      hosting &&
+      h("button", { ...start, class: own ? "" : "primary" }, "Start now"),
     !startsWhenFull && own && h("button", ready, own.ready ? "Not ready" : "Ready"),
   ];
 }

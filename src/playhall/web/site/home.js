@@ -10,7 +10,6 @@ import { fields } from "./forms.js";
 import { party } from "./party.js";
 import { ask, button, field, form, tag } from "./widgets.js";
 
-const ROOMS_SHOWN = 30;
 const TABLE_OF_BOTS = 4;
 
 /** @type {Screen} */
@@ -20,7 +19,11 @@ export function home(app, element, signal) {
   const friends = h("section", { class: "card stack", "aria-label": "Party" });
   element.append(
     h("div", { class: "welcome" }, greeting, joinForm(app)),
-    h("div", { class: "games" }, app.games.map((game, index) => gameCard(app, game, index))),
+    h(
+      "div",
+      { class: "games" },
+      app.games.map((game, index) => gameCard(app, game, index)),
+    ),
     h(
       "div",
       { class: "split" },
@@ -31,7 +34,8 @@ export function home(app, element, signal) {
 
   function draw() {
     const { player, room } = app.client;
-    const rename = player && !player.registered && button("Change name", () => askName(app), "link");
+    const rename =
+      player && !player.registered && button("Change name", () => askName(app), "link");
     fill(
       greeting,
       h("h1", "What shall we play?"),
@@ -39,8 +43,7 @@ export function home(app, element, signal) {
     );
     const open = [...app.lobby.rooms.values()]
       .filter(({ joinable, watchable }) => !room && (joinable || watchable))
-      .sort((a, b) => Number(b.joinable) - Number(a.joinable))
-      .slice(0, ROOMS_SHOWN);
+      .sort((a, b) => Number(b.joinable) - Number(a.joinable));
     const none = room ? "Leave your room to see the others." : "None right now. Open the first!";
     fill(rooms, open.length ? open.map((r) => listing(app, r)) : h("li", { class: "muted" }, none));
     fill(friends, party(app));
@@ -129,7 +132,12 @@ function create(app, game) {
     `New room of ${game.title}`,
     "Create",
     async ({ hidden, screen }) => {
-      const body = { game: game.name, options: options.read(), private: !!hidden, screen: !!screen };
+      const body = {
+        game: game.name,
+        options: options.read(),
+        private: !!hidden,
+        screen: !!screen,
+      };
       await app.vacate();
       await app.client.request("create", body);
     },

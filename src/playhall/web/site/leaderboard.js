@@ -20,7 +20,11 @@ export async function leaderboard(app, element, _signal, name) {
       "div",
       { class: "row" },
       h("h1", { class: "grow" }, "Leaderboard"),
-      rated && tabs([["Rating", path, !byScore], ["High score", `${path}?by=score`, byScore]]),
+      rated &&
+        tabs([
+          ["Rating", path, !byScore],
+          ["High score", `${path}?by=score`, byScore],
+        ]),
     ),
     tabs(app.games.map((g) => [g.title, `leaderboard/${g.name}`, g.name === game])),
     board,

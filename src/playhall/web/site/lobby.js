@@ -5,9 +5,12 @@
 
 import { Emitter } from "../sdk/emitter.js";
 
-const ROOMS_KEPT = 200;
-
-/** @typedef {{change: void, history: Chat[]}} Events */
+/**
+ * @typedef {{
+ *   change: void, history: Chat[], turnover: {joined: Person[], left: Person[]},
+ *   renamed: [before: string, after: string],
+ * }} Events
+ */
 
 /** @extends {Emitter<Events>} */
 export class Lobby extends Emitter {
@@ -26,16 +29,18 @@ export class Lobby extends Emitter {
     client.on("presence", ({ online, joined, left }) => {
       this.online = online;
       for (const { id } of left) this.people.delete(id);
+      // Someone who is here already joins again to go by a new name.
+      this.tell("turnover", { joined: joined.filter(({ id }) => !this.people.has(id)), left });
+      for (const { id, name } of joined) {
+        const before = this.people.get(id)?.name ?? name;
+        if (before !== name) this.tell("renamed", [before, name]);
+      }
       for (const person of joined) this.people.set(person.id, person);
       this.tell("change", undefined);
     });
     client.on("listings", ({ opened, changed, closed }) => {
       for (const code of closed) this.rooms.delete(code);
-      for (const room of [...opened, ...changed]) {
-        if (this.rooms.has(room.code) || this.rooms.size < ROOMS_KEPT) {
-          this.rooms.set(room.code, room);
-        }
-      }
+      for (const room of [...opened, ...changed]) this.rooms.set(room.code, room);
       this.tell("change", undefined);
     });
     client.on("status", (status) => {

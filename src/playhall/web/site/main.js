@@ -160,7 +160,7 @@ function statusBar(app) {
     }
     if (!room || app.path === `r/${room.code}`) return null;
     return [
-      h("p", `You are in a room of ${app.title(room.game)}.`),
+      h("p", room.phase === "playing" ? "Your match is on." : "You are in a room."),
       h("a", { class: "button small primary", href: app.roomPath }, "Return"),
       !app.committed && button("Leave", () => app.attempt("leave"), "small"),
     ];

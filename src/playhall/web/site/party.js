@@ -4,21 +4,32 @@
 
 import { h } from "playhall";
 import { linkRow } from "./invite.js";
-import { ask, avatar, button, field, playerName, tag, waiting } from "./widgets.js";
+import { ask, avatar, button, field, playerName, tag, toast, waiting } from "./widgets.js";
 
 /** @type {Screen} */
 export async function joinParty(app, element, signal, code) {
   element.append(waiting("Joining the party…"));
   await app.client.request("join_party", { code });
+  toast("You are in the party. Its leader picks the game.");
   if (!signal.aborted) app.go("", { replace: true });
 }
 
 /** @param {App} app */
 export function party(app) {
   if (!app.party) {
-    const code = h("input", { name: "code", class: "code-input", autocomplete: "off", required: true });
+    const code = h("input", {
+      name: "code",
+      class: "code-input",
+      autocomplete: "off",
+      required: true,
+    });
     const join = () =>
-      ask("Join a party", "Join", (body) => app.client.request("join_party", body), field("Code", code));
+      ask(
+        "Join a party",
+        "Join",
+        (body) => app.client.request("join_party", body),
+        field("Code", code),
+      );
     return [
       h("h2", "Party"),
       h("p", { class: "muted" }, "Queue with friends, and land in the same match."),

@@ -22,7 +22,10 @@ export async function profile(app, element, _signal, id) {
   const path = `api/players/${encodeURIComponent(id)}`;
   element.append(waiting("Loading…"));
   /** @type {[{player: Person, since: number, games: GameRecord[]}, HTMLElement]} */
-  const [{ player, since, games }, matches] = await Promise.all([get(path), history(app, id, path)]);
+  const [{ player, since, games }, matches] = await Promise.all([
+    get(path),
+    history(app, id, path),
+  ]);
   const day = new Date(since * 1000).toLocaleDateString([], { dateStyle: "long" });
   const about = `${player.registered ? "Registered player" : "Guest"}, here since ${day}`;
   document.title = `${player.name} · Playhall`;
@@ -31,9 +34,18 @@ export async function profile(app, element, _signal, id) {
       "div",
       { class: "person" },
       avatar(player),
-      h("div", { class: "grow" }, h("h1", h("bdi", player.name)), h("p", { class: "muted" }, about)),
+      h(
+        "div",
+        { class: "grow" },
+        h("h1", h("bdi", player.name)),
+        h("p", { class: "muted" }, about),
+      ),
     ),
-    h("div", { class: "cards" }, games.map((record) => recordCard(app, record))),
+    h(
+      "div",
+      { class: "cards" },
+      games.map((record) => recordCard(app, record)),
+    ),
     matches,
   );
 }
@@ -43,7 +55,13 @@ export async function profile(app, element, _signal, id) {
  * @param {GameRecord} record
  */
 function recordCard(app, { game, wins, losses, draws, best, rating, ratings }) {
-  const figures = { Rating: rating && Math.round(rating), Won: wins, Lost: losses, Drawn: draws, Best: best };
+  const figures = {
+    Rating: rating && Math.round(rating),
+    Won: wins,
+    Lost: losses,
+    Drawn: draws,
+    Best: best,
+  };
   return h(
     "section",
     { class: "card stack", "aria-label": app.title(game) },
@@ -77,7 +95,13 @@ async function history(app, id, path) {
 
   await load();
   if (!list.children.length) list.append(h("li", { class: "muted" }, "None yet."));
-  return h("section", { class: "card stack", "aria-label": "Matches" }, h("h2", "Matches"), list, more);
+  return h(
+    "section",
+    { class: "card stack", "aria-label": "Matches" },
+    h("h2", "Matches"),
+    list,
+    more,
+  );
 }
 
 /**
@@ -87,7 +111,10 @@ async function history(app, id, path) {
  */
 function line(app, player, { id, game, ranked, ended, outcome, rating, seats, replay }) {
   const rivals = seats.filter((seat) => seat.id !== player);
-  const when = new Date(ended * 1000).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
+  const when = new Date(ended * 1000).toLocaleString([], {
+    dateStyle: "short",
+    timeStyle: "short",
+  });
   const [word, tone] = OUTCOMES[outcome];
   return h(
     "li",
@@ -95,8 +122,7 @@ function line(app, player, { id, game, ranked, ended, outcome, rating, seats, re
     h(
       "div",
       { class: "grow" },
-      h("b", app.title(game)),
-      h("small", { class: "muted" }, ` ${ranked ? "ranked · " : ""}${when}`),
+      h("p", { class: "clip" }, h("b", app.title(game))),
       h(
         "p",
         { class: "muted rivals" },
@@ -104,6 +130,7 @@ function line(app, player, { id, game, ranked, ended, outcome, rating, seats, re
         rivals.slice(0, RIVALS_NAMED).map((rival, index) => [index > 0 && ", ", playerName(rival)]),
         rivals.length > RIVALS_NAMED && ` and ${rivals.length - RIVALS_NAMED} more`,
       ),
+      h("small", { class: "muted" }, `${ranked ? "Ranked · " : ""}${when}`),
     ),
     rating && change(rating.before, rating.after),
     replay && h("a", { class: "button small", href: `replays/${id}` }, "Replay"),

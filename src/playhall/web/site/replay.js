@@ -16,7 +16,7 @@ const LONGEST_STEP_MS = 1000;
 /**
  * @typedef {{
  *   game: string, seats: TakenSeat[], options: any, result: Result, seat: number | null,
- *   frames: {view: any, time: number}[],
+ *   frames: {view: any, time: number}[], next: number | null,
  * }} Replay
  */
 
@@ -26,8 +26,7 @@ export async function replay(app, element, signal, id) {
   const asSpectator = new URLSearchParams(location.search).has("watch");
   element.append(waiting("Loading the replay…"));
   await app.online();
-  /** @type {Replay} */
-  const record = await get(`api/${path}`, asSpectator ? null : app.client.token);
+  const record = await load(`api/${path}?${asSpectator ? "spectate=1&" : ""}`, app.client.token);
   if (signal.aborted) return;
   const { game, seats, result, frames, seat } = record;
   const info = app.game(game);
@@ -84,7 +83,10 @@ export async function replay(app, element, signal, id) {
       h("div", { class: "row grow" }, tag("Replay"), outcome),
       played &&
         info?.spectators &&
-        tabs([["My seat", path, !asSpectator], ["Spectator", `${path}?watch`, asSpectator]]),
+        tabs([
+          ["My seat", path, !asSpectator],
+          ["Spectator", `${path}?watch`, asSpectator],
+        ]),
     ),
     h("div", seatStrip(app, during)),
     stage,
@@ -94,6 +96,22 @@ export async function replay(app, element, signal, id) {
   shortcuts(signal, { ArrowLeft: () => go(at - 1), ArrowRight: () => go(at + 1), " ": toggle });
   go(0);
   await mount(stage, match);
+}
+
+/**
+ * A replay with the frames of all its pages.
+ * @param {string} address ready for one more parameter
+ * @param {string | null} token
+ */
+async function load(address, token) {
+  /** @type {Replay} */
+  const whole = await get(`${address}from=0`, token);
+  for (let page = whole; page.next !== null;) {
+    page = await get(`${address}from=${page.next}`, token);
+    whole.frames.push(...page.frames);
+  }
+  if (!whole.frames.length) throw new Error("This match has nothing to show.");
+  return whole;
 }
 
 /**

@@ -14,7 +14,7 @@ import { button, change, counted, table, tag, waiting } from "./widgets.js";
 export function results(app, room) {
   const { result, series, you } = room;
   if (!result) return null;
-  const players = app.playersOfMatch;
+  const players = [...app.playersOfMatch.values()];
   const won = you !== null && result.winners.includes(you);
   const details = [
     result.reason === "forfeit" && "By forfeit.",
@@ -67,7 +67,8 @@ function next(app, { seats, you, match, game, ranked, needs }, players) {
   const again = () => app.vacate().then(() => app.attempt("queue", { game, ranked }));
 
   function status() {
-    if (!possible) return players.length === 2 ? "Your opponent has left." : "Too few are left to play again.";
+    if (!possible)
+      return players.length === 2 ? "Your opponent has left." : "Too few are left to play again.";
     if (keen.length === 1) return [h("bdi", keen[0].name), " wants a rematch."];
     return keen.length > 1 && `${keen.length} players want a rematch.`;
   }
@@ -79,7 +80,10 @@ function next(app, { seats, you, match, game, ranked, needs }, players) {
     h(
       "div",
       { class: "row" },
-      own && !own.ready && possible && button("Rematch", () => app.attempt("rematch", { accept: true }), "primary"),
+      own &&
+        !own.ready &&
+        possible &&
+        button("Rematch", () => app.attempt("rematch", { accept: true }), "primary"),
       own && button("New match", again, possible ? "" : "primary"),
       h("a", { class: "button", href: `replays/${match}` }, "Replay"),
     ),
@@ -96,17 +100,25 @@ function standings(app, room, { winners, places, scores }, players) {
   const changes = app.rated?.match === room.match ? app.rated.changes : null;
   /** @param {TakenSeat} player */
   const place = ({ seat }) => places?.[seat] ?? (winners.includes(seat) || !winners.length ? 1 : 2);
-  const rows = players.toSorted((a, b) => place(a) - place(b)).map((player) => {
-    const rating = changes?.find(({ id }) => id === player.id);
-    const gone = !room.seats.some(({ id }) => id === player.id);
-    return [
-      h("b", { class: "place" }, place(player)),
-      h("div", { class: "who" }, occupant(app, room, player), gone && tag("Left")),
-      ...(scores ? [scores[player.seat]?.toLocaleString()] : []),
-      room.series.wins[player.seat] ?? 0,
-      ...(changes ? [rating && [Math.round(rating.after), " ", change(rating.before, rating.after)]] : []),
-    ];
-  });
+  const rows = players
+    .toSorted((a, b) => place(a) - place(b))
+    .map((player) => {
+      const rating = changes?.find(({ id }) => id === player.id);
+      const gone = !room.seats.some(({ id }) => id === player.id);
+      return [
+        h("b", { class: "place" }, place(player)),
+        h("div", { class: "who" }, occupant(app, room, player), gone && tag("Left")),
+        ...(scores ? [scores[player.seat]?.toLocaleString()] : []),
+        room.series.wins[player.seat] ?? 0,
+        ...(changes
+          ? [rating && [Math.round(rating.after), " ", change(rating.before, rating.after)]]
+          : []),
+      ];
+    });
   const headings = ["#", "Player", scores && "Score", "Wins", changes && "Rating"];
-  return table(headings.filter((heading) => typeof heading === "string"), rows, "standings");
+  return table(
+    headings.filter((heading) => typeof heading === "string"),
+    rows,
+    "standings",
+  );
 }

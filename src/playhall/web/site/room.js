@@ -37,6 +37,7 @@ export async function room(app, element, signal, typed) {
     if (room?.code !== code) return;
     document.title = `${app.title(room.game)} · Playhall`;
     game.hidden = room.phase === "waiting";
+    if (element.dataset.phase !== room.phase) element.scrollIntoView();
     element.dataset.phase = room.phase;
     fill(
       above,
@@ -103,9 +104,11 @@ function heading(app, room) {
       room.private && !ranked && tag("Private"),
       you === null && tag(hosting ? "Host screen" : "Watching", "good"),
     ),
-    you === null && !hosting && open && button("Sit", () => app.attempt("join", { code }), "small primary"),
-    phase !== "waiting" &&
-      (open || info?.spectators) &&
+    you === null &&
+      !hosting &&
+      open &&
+      button("Sit", () => app.attempt("join", { code }), "small primary"),
+    (open || (phase === "playing" && info?.spectators)) &&
       button("Invite", () => inform("Invite", invitation(`r/${code}`)), "small"),
     button("Leave", leave, "small"),
   );

@@ -74,14 +74,16 @@ export function seatStrip(app, room) {
   return h(
     "ul",
     { class: "seat-strip", "aria-label": "Seats" },
-    seats.slice(0, IN_A_STRIP).map((seat) =>
-      h(
-        "li",
-        { key: seat.id },
-        occupant(app, room, seat),
-        series.matches > 0 && h("b", { title: "Matches won" }, series.wins[seat.seat] ?? 0),
+    seats
+      .slice(0, IN_A_STRIP)
+      .map((seat) =>
+        h(
+          "li",
+          { key: seat.id },
+          occupant(app, room, seat),
+          series.matches > 0 && h("b", { title: "Matches won" }, series.wins[seat.seat] ?? 0),
+        ),
       ),
-    ),
     seats.length > IN_A_STRIP && h("li", `+${seats.length - IN_A_STRIP}`),
   );
 }

@@ -44,21 +44,19 @@ export function stage(client, { plain = false, signal } = {}) {
  * @param {Match} match
  */
 export async function mount(element, match, plain = false) {
-  /** @type {GameEvent[]} */
+  /** @type {GameEvent[]} those that come while the page loads */
   const early = [];
   const stopKeeping = match.on("event", (event) => early.push(event));
   const page = h("div", { class: "page" });
   element.replaceChildren(h("div", { class: "page" }, waiting("Loading the game…")));
   try {
-    const draw = await load(match, plain);
+    const draw = await load(match, plain).finally(stopKeeping);
     if (match.signal.aborted) return;
     element.replaceChildren(page);
     await draw(page, match);
-    stopKeeping();
     for (const event of early) match.tell("event", event);
   } catch (error) {
     if (match.signal.aborted) return;
-    stopKeeping();
     console.error(error);
     const text = `This game's page failed: ${messageOf(error)}`;
     element.replaceChildren(h("p", { class: "card problem", role: "alert" }, text));

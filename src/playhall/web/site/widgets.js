@@ -63,7 +63,9 @@ export function waiting(text) {
  * @param {...Child} actions
  */
 export function notice(title, message, ...actions) {
-  const ways = actions.length ? actions : h("a", { class: "button primary", href: "." }, "All games");
+  const ways = actions.length
+    ? actions
+    : h("a", { class: "button primary", href: "." }, "All games");
   return h(
     "section",
     { class: "notice", role: "alert" },
@@ -82,8 +84,22 @@ export function table(headings, rows, style = "") {
   return h(
     "table",
     { class: style },
-    h("thead", h("tr", headings.map((heading) => h("th", { scope: "col" }, heading)))),
-    h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))),
+    h(
+      "thead",
+      h(
+        "tr",
+        headings.map((heading) => h("th", { scope: "col" }, heading)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((cells) =>
+        h(
+          "tr",
+          cells.map((cell) => h("td", cell)),
+        ),
+      ),
+    ),
   );
 }
 
