@@ -11,6 +11,7 @@ const PASSWORDS_A_SECOND = 2;
 
 export class Load {
   #codes = [];
+  #lobby = [];
   #heard = 0;
   #timings = Object.fromEntries(["join", "say", "rooms", "leaderboard", "register"].map((name) => [name, new Timings()]));
 
@@ -24,10 +25,11 @@ export class Load {
       const host = await this.#connect(`host${index}`);
       return (await host.call("create", { game: "tictactoe" })).code;
     });
-    await many(lobby, async (index) => {
+    this.#lobby = await many(lobby, async (index) => {
       const guest = await this.#connect(`guest${index}`);
       guest.on("chat", () => this.#heard++, false);
       await guest.call("lobby");
+      return guest;
     });
     await this.arena.seat(1, squares);
   }
@@ -35,6 +37,13 @@ export class Load {
   play() {
     this.arena.play();
     this.#every(VISITS_A_SECOND, (number) => this.#visit(number));
+    // Lines come from the lobby's full channels, and nobody says more than one a second.
+    this.#every(VISITS_A_SECOND, async () => {
+      const guest = this.#lobby.shift();
+      if (!guest) return;
+      await this.#time(guest, "say", { text: "Is anybody up for a game?" });
+      setTimeout(() => this.#lobby.push(guest), 1000);
+    });
     this.#every(PASSWORDS_A_SECOND, async (number) => {
       const socket = await this.#connect(`member${number}`);
       await this.#time(socket, "register", { username: `member${number}`, password: `correct horse ${number}` });
@@ -56,7 +65,6 @@ export class Load {
     assert(rooms.length > 0, "No room was listed.");
     const { standings } = await this.#time(socket, "leaderboard", { game: "tictactoe" });
     assert(standings.length > 0, "The leaderboard is empty.");
-    await this.#time(socket, "say", { text: `Hello from visitor ${number}` });
     if (this.#codes.length) await this.#time(socket, "join", { code: this.#codes.pop() });
   }
 
