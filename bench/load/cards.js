@@ -7,7 +7,11 @@ import { Load as Turns } from "./turns.js";
 /** Colyseus sends a card as one byte. */
 function sight({ view }, seat) {
   if (view.hand) return view;
-  return { hand: Array.from(view.seats[seat].hand, cardOf), top: cardOf(view.top), suit: SUITS[view.suit] };
+  return {
+    hand: Array.from(view.seats[seat].hand, cardOf),
+    top: cardOf(view.top),
+    suit: SUITS[view.suit],
+  };
 }
 
 export class Load extends Turns {
@@ -20,13 +24,21 @@ export class Load extends Turns {
     for (;;) {
       const seat = players[0].view.turn;
       const { hand, top, suit } = sight(players[seat], seat);
-      const card = hand.find((card) => card.suit === suit || card.rank === top.rank || card.rank === WILD);
-      await (card ? this.move(table, seat, "play", { card, suit: hand[0].suit }) : this.move(table, seat, "draw", {}));
+      const card = hand.find(
+        (card) => card.suit === suit || card.rank === top.rank || card.rank === WILD,
+      );
+      await (card
+        ? this.move(table, seat, "play", { card, suit: hand[0].suit })
+        : this.move(table, seat, "draw", {}));
       const other = (seat + 1) % players.length;
       if (card) assert.equal(sight(players[other], other).top.rank, card.rank);
       if (card && hand.length === 1) first ??= seat;
       const { winners } = players[seat];
-      if (winners) return assert(first === undefined || winners[0] === first, "The first one out did not win.");
+      if (winners)
+        return assert(
+          first === undefined || winners[0] === first,
+          "The first one out did not win.",
+        );
     }
   }
 }

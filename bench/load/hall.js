@@ -13,11 +13,17 @@ export class Load {
   #codes = [];
   #lobby = [];
   #heard = 0;
-  #timings = Object.fromEntries(["join", "say", "rooms", "leaderboard", "register"].map((name) => [name, new Timings()]));
+  #timings = Object.fromEntries(
+    ["join", "say", "rooms", "leaderboard", "register"].map((name) => [name, new Timings()]),
+  );
 
   constructor(Player, { port }) {
     this.port = port;
-    this.arena = new Arena(Player, { port, game: "arena", options: { width: 1600, height: 1200, capacity: 50 } });
+    this.arena = new Arena(Player, {
+      port,
+      game: "arena",
+      options: { width: 1600, height: 1200, capacity: 50 },
+    });
   }
 
   async fill(rooms, lobby, squares) {
@@ -46,7 +52,10 @@ export class Load {
     });
     this.#every(PASSWORDS_A_SECOND, async (number) => {
       const socket = await this.#connect(`member${number}`);
-      await this.#time(socket, "register", { username: `member${number}`, password: `correct horse ${number}` });
+      await this.#time(socket, "register", {
+        username: `member${number}`,
+        password: `correct horse ${number}`,
+      });
       socket.close();
     });
   }

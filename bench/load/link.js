@@ -75,13 +75,15 @@ export class Link {
       let length = data[at + 1];
       const start = at + (length < 126 ? 2 : length === 126 ? 4 : 10);
       if (start > size) break;
-      if (length >= 126) length = length === 126 ? data.readUInt16BE(at + 2) : data.readUInt32BE(at + 6);
+      if (length >= 126)
+        length = length === 126 ? data.readUInt16BE(at + 2) : data.readUInt32BE(at + 6);
       const end = start + length;
       if (end > size) break;
       traffic.bytes += end - at;
       const opcode = data[at] & 0x0f;
       if (opcode === PING) this.send(PONG, data.subarray(start, end));
-      else if (opcode === CLOSE) throw new Error(`The server closed a WebSocket: ${data.subarray(start + 2, end)}`);
+      else if (opcode === CLOSE)
+        throw new Error(`The server closed a WebSocket: ${data.subarray(start + 2, end)}`);
       else this.receive(data, start, end, opcode);
       at = end;
     }

@@ -4,7 +4,9 @@ import { dice, many, Timings } from "./tally.js";
 
 const TURN_MS = 200;
 const AUDIT_EVERY = 50;
-const HEADINGS = [-1, 0, 1].flatMap((dx) => [-1, 0, 1].map((dy) => ({ dx, dy }))).filter((h) => h.dx || h.dy);
+const HEADINGS = [-1, 0, 1]
+  .flatMap((dx) => [-1, 0, 1].map((dy) => ({ dx, dy })))
+  .filter((h) => h.dx || h.dy);
 
 const INPUTS = {
   arena: (roll) => ["steer", HEADINGS[roll(HEADINGS.length)]],
@@ -35,13 +37,15 @@ export class Load {
     let turns = 0;
     setInterval(() => {
       const due = ((performance.now() - began) / TURN_MS) * players.length;
-      for (; turns < due; turns++) players[turns % players.length].client.act(...INPUTS[this.game](this.#roll));
+      for (; turns < due; turns++)
+        players[turns % players.length].client.act(...INPUTS[this.game](this.#roll));
     }, 1);
   }
 
   count() {
     const audited = this.#players.filter((player) => player.audited);
-    const mean = (figure) => audited.reduce((sum, player) => sum + figure(player), 0) / audited.length;
+    const mean = (figure) =>
+      audited.reduce((sum, player) => sum + figure(player), 0) / audited.length;
     const counts = {
       updates: this.#players.reduce((sum, player) => sum + player.updates, 0),
       fewest: Math.min(...this.#players.map((player) => player.updates)),
@@ -50,19 +54,32 @@ export class Load {
       seen: mean((player) => player.client.players().length),
       moving: mean((player) => {
         const before = player.places;
-        player.places = new Map(player.client.players().map(([key, { x, y }]) => [key, `${x},${y}`]));
-        return [...player.places].filter(([key, place]) => before.get(key) !== place).length / player.places.size;
+        player.places = new Map(
+          player.client.players().map(([key, { x, y }]) => [key, `${x},${y}`]),
+        );
+        return (
+          [...player.places].filter(([key, place]) => before.get(key) !== place).length /
+          player.places.size
+        );
       }),
       ...this.#gaps.take("gaps"),
     };
-    for (const player of this.#players) Object.assign(player, { updates: 0, tick: player.client.tick ?? 0 });
+    for (const player of this.#players)
+      Object.assign(player, { updates: 0, tick: player.client.tick ?? 0 });
     return counts;
   }
 
   #connect(index) {
     const audited = index % AUDIT_EVERY === 0;
     const client = new this.Player(this.port, { name: `p${index}`, reads: audited, sync: "delta" });
-    const player = { client, audited, updates: 0, tick: 0, places: new Map(), last: performance.now() };
+    const player = {
+      client,
+      audited,
+      updates: 0,
+      tick: 0,
+      places: new Map(),
+      last: performance.now(),
+    };
     client.updated = () => {
       player.updates++;
       if (!audited) return;

@@ -73,7 +73,11 @@ export class Load {
   }
 
   count() {
-    const counts = { ...this.#moves.take("moves"), matches: this.#matches, rooms: this.#active.size };
+    const counts = {
+      ...this.#moves.take("moves"),
+      matches: this.#matches,
+      rooms: this.#active.size,
+    };
     this.#matches = 0;
     this.#active.clear();
     return counts;
@@ -87,7 +91,8 @@ export class Load {
       board[cell] = seat;
       await this.move(table, seat, "place", { cell });
       const won = winsAt(board, cell);
-      if (table.audited) for (const player of table.players) assert.equal(player.view.board[cell], seat);
+      if (table.audited)
+        for (const player of table.players) assert.equal(player.view.board[cell], seat);
       if (!won && free.length) continue;
       if (table.audited) assert.deepEqual(await table.players[seat].winners, won ? [seat] : []);
       return;

@@ -34,7 +34,10 @@ export class Player {
     const playerID = String(this.seat);
     const move = { type: "MAKE_MOVE", payload: { type, args: [args], playerID } };
     this.#answered = answered;
-    this.socket.emit("update", JSON.stringify([move, this.match.moves++, this.match.id, playerID]).slice(1, -1));
+    this.socket.emit(
+      "update",
+      JSON.stringify([move, this.match.moves++, this.match.id, playerID]).slice(1, -1),
+    );
   }
 
   rematch(answered) {

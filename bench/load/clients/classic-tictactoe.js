@@ -21,7 +21,9 @@ export class Player {
 
   /** A promise, since `over` comes after the last `progress`. */
   get winners() {
-    return this.#outcome.then((text) => ({ "U Won!": [this.seat], "U Lost!": [1 - this.seat], "Tied!": [] })[text]);
+    return this.#outcome.then(
+      (text) => ({ "U Won!": [this.seat], "U Lost!": [1 - this.seat], "Tied!": [] })[text],
+    );
   }
 
   /** The server pairs whoever comes next, so one pair enters at a time. */

@@ -11,7 +11,14 @@ const { Server } = require("boardgame.io/server");
 const tictactoe = {
   name: "tictactoe",
   disableUndo: true,
-  setup: () => ({ board: Array(9).fill(null), turn: 0, winners: null, votes: 0, matches: 0, wins: [0, 0] }),
+  setup: () => ({
+    board: Array(9).fill(null),
+    turn: 0,
+    winners: null,
+    votes: 0,
+    matches: 0,
+    wins: [0, 0],
+  }),
   turn: { activePlayers: ActivePlayers.ALL },
   moves: {
     place({ G, playerID }, { cell }) {
@@ -31,7 +38,12 @@ const tictactoe = {
       G.votes |= 1 << Number(playerID);
       if (G.votes !== 3) return;
       G.matches++;
-      Object.assign(G, { board: Array(9).fill(null), turn: G.matches % 2, winners: null, votes: 0 });
+      Object.assign(G, {
+        board: Array(9).fill(null),
+        turn: G.matches % 2,
+        winners: null,
+        votes: 0,
+      });
     },
   },
 };

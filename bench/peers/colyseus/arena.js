@@ -9,11 +9,17 @@ Encoder.BUFFER_SIZE = 512 * 1024;
 
 const AROUND = [-1024, 0, 1024].flatMap((column) => [column - 1, column, column + 1]);
 
-const Square = schema({ x: t.uint16(), y: t.uint16(), color: t.string(), name: t.string(), score: t.uint16() }, "Square");
+const Square = schema(
+  { x: t.uint16(), y: t.uint16(), color: t.string(), name: t.string(), score: t.uint16() },
+  "Square",
+);
 const Gem = schema({ x: t.uint16(), y: t.uint16() }, "Gem");
 const Leader = schema({ seat: t.uint16(), name: t.string(), score: t.uint16() }, "Leader");
 const Scene = schema({ players: t.map(Square), gems: t.map(Gem), top: t.array(Leader) }, "Scene");
-const World = schema({ players: t.map(Square).view(), gems: t.map(Gem).view(), top: t.array(Leader) }, "World");
+const World = schema(
+  { players: t.map(Square).view(), gems: t.map(Gem).view(), top: t.array(Leader) },
+  "World",
+);
 
 export class GameRoom extends TickingRoom {
   /** The rules run on plain objects, which are faster to read. Each has its schema as `shown`. */
@@ -82,7 +88,8 @@ export class GameRoom extends TickingRoom {
     }
     for (const { view, userData } of this.clients) {
       const me = userData.square;
-      const near = (thing) => Math.abs(thing.x - me.x) <= sight && Math.abs(thing.y - me.y) <= sight;
+      const near = (thing) =>
+        Math.abs(thing.x - me.x) <= sight && Math.abs(thing.y - me.y) <= sight;
       const seen = [];
       for (const thing of userData.seen) {
         if (thing.taken) continue;

@@ -7,7 +7,10 @@ import { numberOf, rankOf, suitOf, SUITS, WILD } from "../rules/cards.js";
 Encoder.BUFFER_SIZE = 4096;
 const [SEATS, HAND, TURN_MS] = [4, 5, 30_000];
 
-const Seat = schema({ name: t.string(), hand: t.array("uint8").view(), count: t.uint8(), place: t.uint8() }, "Seat");
+const Seat = schema(
+  { name: t.string(), hand: t.array("uint8").view(), count: t.uint8(), place: t.uint8() },
+  "Seat",
+);
 const State = schema(
   {
     seats: t.array(Seat),
@@ -40,7 +43,8 @@ export class GameRoom extends Room {
   onCreate() {
     this.state = new State();
     const inTurn = (move) => (client, args, ctx) => {
-      const legal = this.playing && client.userData === this.state.turn && move(client.userData, args);
+      const legal =
+        this.playing && client.userData === this.state.turn && move(client.userData, args);
       if (!legal) return ctx.reject("illegal");
     };
     this.onMessage("play", inTurn(this.play.bind(this)));
@@ -55,7 +59,10 @@ export class GameRoom extends Room {
     client.view = new StateView();
     client.view.add(seat);
     if (this.seats.length < SEATS) return;
-    this.turnClock = this.clock.setInterval(() => this.playing && this.draw(this.state.turn), TURN_MS);
+    this.turnClock = this.clock.setInterval(
+      () => this.playing && this.draw(this.state.turn),
+      TURN_MS,
+    );
     this.deal();
   }
 
@@ -82,7 +89,8 @@ export class GameRoom extends Room {
     const card = numberOf(named);
     const index = seat.hand.indexOf(card);
     const wild = rankOf(card) === WILD;
-    if (index < 0 || !(wild || rankOf(card) === rankOf(state.top) || suitOf(card) === state.suit)) return false;
+    if (index < 0 || !(wild || rankOf(card) === rankOf(state.top) || suitOf(card) === state.suit))
+      return false;
     seat.hand.splice(index, 1);
     this.pile.push(card);
     state.top = card;
@@ -108,7 +116,9 @@ export class GameRoom extends Room {
       this.giveTurn(playing.find((number) => number > state.turn) ?? playing[0]);
     } else {
       const left = playing.map((number) => this.seats[number]);
-      for (const seat of left) seat.place = SEATS - left.length + 1 + left.filter(({ count }) => count < seat.count).length;
+      for (const seat of left)
+        seat.place =
+          SEATS - left.length + 1 + left.filter(({ count }) => count < seat.count).length;
       this.seats.forEach((seat, number) => seat.place === 1 && state.winners.push(number));
       this.playing = null;
       state.over = true;
@@ -127,7 +137,8 @@ export class GameRoom extends Room {
 
   rematch(client, ctx) {
     if (!this.state.over) return ctx.reject("wrong_phase");
-    if (this.votes.add(client).size < SEATS) return void this.broadcast("voted", client.userData, { except: client });
+    if (this.votes.add(client).size < SEATS)
+      return void this.broadcast("voted", client.userData, { except: client });
     this.votes.clear();
     this.deal();
   }

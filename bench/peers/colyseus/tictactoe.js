@@ -50,7 +50,8 @@ export class GameRoom extends Room {
 
   rematch(client, ctx) {
     if (!this.series.winners) return ctx.reject("wrong_phase");
-    if (!this.series.vote(client.userData)) return void this.broadcast("voted", client.userData, { except: client });
+    if (!this.series.vote(client.userData))
+      return void this.broadcast("voted", client.userData, { except: client });
     for (let cell = 0; cell < 9; cell++) this.state.board[cell] = EMPTY;
     this.state.winners.clear();
     this.state.over = false;

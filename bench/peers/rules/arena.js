@@ -25,7 +25,17 @@ export class Arena {
     do [x, y] = [below(this.width - SIZE), below(this.height - SIZE)];
     while (this.squares.some((other) => overlaps(other, x, y)));
     const color = `#${(0x1000000 + below(0x1000000)).toString(16).slice(1)}`;
-    const square = { seat: this.squares.length, x, y, color, name, score: 0, dx: 0, dy: 0, close: [] };
+    const square = {
+      seat: this.squares.length,
+      x,
+      y,
+      color,
+      name,
+      score: 0,
+      dx: 0,
+      dy: 0,
+      close: [],
+    };
     this.squares.push(square);
     this.#leftToRight.push(square);
     return square;
@@ -78,9 +88,13 @@ export class Arena {
 
   #scatter() {
     while (this.gems.size < this.gemCount) {
-      const [column, row] = [below(Math.floor(this.width / PLOT)), below(Math.floor(this.height / PLOT))];
+      const [column, row] = [
+        below(Math.floor(this.width / PLOT)),
+        below(Math.floor(this.height / PLOT)),
+      ];
       const plot = column * 1000 + row;
-      if (!this.gems.has(plot)) this.gems.set(plot, { x: (column + 0.5) * PLOT, y: (row + 0.5) * PLOT });
+      if (!this.gems.has(plot))
+        this.gems.set(plot, { x: (column + 0.5) * PLOT, y: (row + 0.5) * PLOT });
     }
   }
 }

@@ -2,12 +2,18 @@
 
 export const TURN_MS = 90_000;
 
-const LINES = ["012", "345", "678", "036", "147", "258", "048", "246"].map((line) => [...line].map(Number));
-const LINES_THROUGH = Array.from({ length: 9 }, (_, cell) => LINES.filter((line) => line.includes(cell)));
+const LINES = ["012", "345", "678", "036", "147", "258", "048", "246"].map((line) =>
+  [...line].map(Number),
+);
+const LINES_THROUGH = Array.from({ length: 9 }, (_, cell) =>
+  LINES.filter((line) => line.includes(cell)),
+);
 
 export function winsAt(board, cell) {
   const mark = board[cell];
-  return LINES_THROUGH[cell].some(([a, b, c]) => board[a] === mark && board[b] === mark && board[c] === mark);
+  return LINES_THROUGH[cell].some(
+    ([a, b, c]) => board[a] === mark && board[b] === mark && board[c] === mark,
+  );
 }
 
 export class Series {
@@ -19,7 +25,8 @@ export class Series {
 
   /** Returns false for an illegal move. */
   place(seat, cell) {
-    if (this.winners || seat !== this.turn || !Number.isInteger(cell) || this.board[cell] !== null) return false;
+    if (this.winners || seat !== this.turn || !Number.isInteger(cell) || this.board[cell] !== null)
+      return false;
     this.board[cell] = seat;
     this.turn = 1 - seat;
     if (winsAt(this.board, cell)) this.finish([seat]);

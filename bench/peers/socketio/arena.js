@@ -9,7 +9,13 @@ export function serve(io) {
   everyTick(() => {
     for (const [code, arena] of arenas) {
       arena.tick();
-      const players = arena.squares.map(({ x, y, color, name, score }) => ({ x, y, color, name, score }));
+      const players = arena.squares.map(({ x, y, color, name, score }) => ({
+        x,
+        y,
+        color,
+        name,
+        score,
+      }));
       io.to(code).emit("state", { players, gems: [...arena.gems.values()], top: arena.top });
     }
   });

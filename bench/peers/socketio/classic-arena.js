@@ -12,7 +12,14 @@ export function serve(io) {
   everyTick(() => io.emit("gamedata", squares));
   io.on("connection", (socket) => {
     const color = `rgba(${below(256)},${below(256)},${below(256)},1)`;
-    const square = { id: squares.length, width: SIZE, height: SIZE, x: below(WIDTH - SIZE), y: below(HEIGHT - SIZE), color };
+    const square = {
+      id: squares.length,
+      width: SIZE,
+      height: SIZE,
+      x: below(WIDTH - SIZE),
+      y: below(HEIGHT - SIZE),
+      color,
+    };
     squares.push(square);
     socket.emit("create", { canvasWidth: WIDTH, canvasHeight: HEIGHT, id: square.id });
     socket.on("requestmove", (degrees) => {

@@ -7,11 +7,19 @@ export function serve(io) {
   let waiting = null;
 
   const progress = ({ code, series }) =>
-    io.to(code).emit("progress", series.board.map((seat) => `${seat === null ? "." : "XO"[seat]}|`).join(""));
+    io
+      .to(code)
+      .emit(
+        "progress",
+        series.board.map((seat) => `${seat === null ? "." : "XO"[seat]}|`).join(""),
+      );
 
   function scoreboard({ code, series: { tally } }) {
     const [X, O] = tally.wins;
-    io.to(code).emit("scoreboard", JSON.stringify({ total: tally.matches, X, O, tie: tally.draws }));
+    io.to(code).emit(
+      "scoreboard",
+      JSON.stringify({ total: tally.matches, X, O, tie: tally.draws }),
+    );
   }
 
   function pair(sockets) {
@@ -40,7 +48,10 @@ export function serve(io) {
       const { winners } = room.series;
       if (!winners) return;
       room.sockets.forEach((each, seat) => {
-        each.emit("over", winners.length === 0 ? "Tied!" : winners[0] === seat ? "U Won!" : "U Lost!");
+        each.emit(
+          "over",
+          winners.length === 0 ? "Tied!" : winners[0] === seat ? "U Won!" : "U Lost!",
+        );
       });
       io.to(room.code).emit("replay", "Play one more?");
     });

@@ -11,7 +11,10 @@ export function serve(io) {
   function publish({ code, series, clock }) {
     const { board, turn, winners, tally } = series;
     clock.refresh();
-    io.to(code).emit("state", winners ? { board, turn, result: { winners, tally } } : { board, turn });
+    io.to(code).emit(
+      "state",
+      winners ? { board, turn, result: { winners, tally } } : { board, turn },
+    );
   }
 
   function timeOut(room) {
