@@ -29,7 +29,15 @@ def test_all_in_first_place_is_a_draw():
 
 @pytest.mark.parametrize(
     "given",
-    [{}, {"winners": [4]}, {"winners": [True]}, {"places": {0: 0}}, {"scores": {0: math.nan}}],
+    [
+        {},
+        {"winners": [4]},
+        {"winners": [True]},
+        {"places": {0: 0}},
+        {"places": {0: 2**70}},
+        {"scores": {0: math.nan}},
+        {"scores": {0: 2**70}},
+    ],
 )
 def test_an_impossible_result_is_an_error(given):
     with pytest.raises((TypeError, ValueError)):

@@ -1,9 +1,11 @@
 """Turns what a game passes to `finish` into a whole result."""
 
-import math
 from collections.abc import Iterable, Mapping
 
 from playhall.protocol.events import Reason, Result
+
+LARGEST = 2**53
+"""What the store and every client can hold exactly."""
 
 
 def conclude(
@@ -21,14 +23,14 @@ def conclude(
         named += [seat for team in result.teams for seat in team]
     if scores is not None:
         result.scores = dict(scores)
-        if not all(type(s) in (int, float) and math.isfinite(s) for s in scores.values()):
-            raise ValueError("Each score must be a finite number.")
+        if not all(type(s) in (int, float) and abs(s) <= LARGEST for s in scores.values()):
+            raise ValueError("Each score must be a finite number, within 2^53.")
         if places is None and winners is None:
             places = _places(result.scores, result.teams)
         named += scores
     if places is not None:
         result.places = dict(places)
-        if not all(type(place) is int and place >= 1 for place in places.values()):
+        if not all(type(place) is int and 1 <= place <= LARGEST for place in places.values()):
             raise ValueError("Places are whole numbers from 1.")
         if winners is None:
             best = min(places.values(), default=1)

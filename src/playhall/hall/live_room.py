@@ -274,9 +274,8 @@ class LiveRoom(Play):
             room.stand(taken)
             return
         replaced = room.rules.game.replace_leavers and not room.facts.ranked
-        now = self._now()
-        room.note_leaver(taken, now)
-        match.leave(taken.seat, now, replaced)
+        match.leave(taken.seat, self._now(), replaced)
+        room.note_leaver(taken, match.frame.now)
         if replaced:
             self._attend_bot(room.hand_to_bot(taken, bot_person(room)))
             self._notify("on_return", taken.seat)
