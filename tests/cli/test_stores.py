@@ -54,8 +54,8 @@ def test_an_operator_lists_clears_mutes_and_bans_beside_a_running_server(served,
     flagged = playhall("players", "list", "--flagged")
     assert "too fast" in flagged and "\x1b" not in flagged and "c3" not in flagged
     assert "no longer flagged" in playhall("players", "clear", "b2")
-    assert playhall("players", "--flagged") == "No players.\n"
-    assert "muted until" in playhall("players", "mute", " ZOE ", "--for", "2h")
+    assert playhall("players", "list", "--flagged") == "No players.\n"
+    assert "muted until" in playhall("players", "mute", "--for", "2h", " ZOE ")
     playhall("players", "ban", "c3", "--reason", "spam")
     assert "banned (spam)" in playhall("players", "list", "Sam")
     playhall("players", "unmute", "zoë")
@@ -64,7 +64,7 @@ def test_an_operator_lists_clears_mutes_and_bans_beside_a_running_server(served,
     ]
     assert "Several players" in playhall("players", "ban", "Sam", status=1)
     assert "no player" in playhall("players", "ban", "nobody", status=1)
-    assert len(playhall("players", "--limit", 7).splitlines()) == 8
+    assert len(playhall("players", "list", "--limit", 7).splitlines()) == 8
 
 
 def test_a_backup_of_a_running_store_is_one_file_that_can_be_served(served, playhall, tmp_path):
@@ -98,7 +98,7 @@ def test_the_commands_in_the_docs_run(playhall, tmp_path, monkeypatch, page):
     store.close()
 
 
-@pytest.mark.parametrize("words", [["players"], ["backup", "out.db"]])
+@pytest.mark.parametrize("words", [["players", "list"], ["backup", "out.db"]])
 def test_a_missing_store_is_not_made(playhall, tmp_path, monkeypatch, words):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PLAYHALL_STORE", raising=False)

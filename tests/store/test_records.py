@@ -96,7 +96,7 @@ def test_leaderboards_leave_out_the_flagged_and_the_banned_but_not_the_muted(sto
         places={0: 1, 1: 2, 2: 3, 3: 4},
         scores={0: 8, 1: 6, 2: 4, 3: 2},
     )
-    store.put(results=[result], flags=[Flag("ann", "duel", "too\0 fast")])
+    store.put(results=[result], flags=[Flag("ann", "duel", "too\0 fast\ud800")])
     store.write(sanctions.impose, [Sanction("bob", "mute", ""), Sanction("cy", "ban", "")])
     store.write(sanctions.impose, [Sanction("di", "ban", "", until=1.0)])
     for board in (leaderboards.by_rating, leaderboards.by_score):

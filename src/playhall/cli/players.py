@@ -2,7 +2,7 @@
 
 import re
 import time
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from datetime import UTC, datetime
 
 from playhall.cli.failure import Failure
@@ -21,23 +21,32 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "action",
-        nargs="?",
-        default="list",
-        choices=["list", *_IMPOSE, *_LIFT],
-        help="`clear` removes a flag for cheating. Default: list.",
-    )
-    add("player", nargs="?", metavar="PLAYER", type=_printable, help="An id, username or name.")
-    only = parser.add_mutually_exclusive_group()
-    for kind, state in _STATES.items():
-        about = f"List only those who are {state}."
-        only.add_argument(f"--{state}", dest="kind", action="store_const", const=kind, help=about)
-    add("--limit", metavar="N", type=number(int, 1, 10**9), default=50, help="Default: 50.")
-    add("--for", dest="span", metavar="TIME", type=_span, help="Such as 30m, 12h or 7d.")
-    add("--reason", metavar="TEXT", type=_printable, default="", help="Shown to the player.")
     add_store(parser)
+    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
+
+    def action(name: str, about: str) -> ArgumentParser:
+        command = actions.add_parser(name, help=about, description=about)
+        command.add_argument(
+            "player",
+            nargs="?" if name == "list" else None,
+            metavar="PLAYER",
+            type=_printable,
+            help="An id, a username or a name.",
+        )
+        command.add_argument("--store", metavar="URL", default=SUPPRESS, help="As for `serve`.")
+        return command
+
+    listing = action("list", "Show the newest players, or those with a name or a state.")
+    listing.add_argument("--limit", metavar="N", type=number(int, 1, 10**9), default=50)
+    only = listing.add_mutually_exclusive_group()
+    for kind, state in _STATES.items():
+        only.add_argument(f"--{state}", dest="kind", action="store_const", const=kind)
+    for name in _IMPOSE:
+        add = action(name, f"{name.title()} a player, for a time or for good.").add_argument
+        add("--for", dest="span", metavar="TIME", type=_span, help="Such as 30m, 12h or 7d.")
+        add("--reason", metavar="TEXT", type=_printable, default="", help="Shown to the player.")
+    for name, kind in _LIFT.items():
+        action(name, f"Remove a player's {kind}.")
 
 
 def run(arguments: Namespace) -> None:
@@ -47,8 +56,6 @@ def run(arguments: Namespace) -> None:
         if action == "list":
             print(store.read(_listing, arguments.player, arguments.kind, arguments.limit))
             return
-        if not arguments.player:
-            raise Failure(f"Say whom: playhall players {action} PLAYER.")
         account = store.read(_one, arguments.player)
         who = f"{_printable(account.name)} ({account.id})"
         if action in _IMPOSE:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable
+from functools import lru_cache
 
 import msgspec
 from msgspec import Raw
@@ -49,10 +50,10 @@ def route(hall: Hall, path: str, answer: Callable[[Request], Awaitable[object]])
 
 def routes(hall: Hall) -> list[BaseRoute]:
     records = hall.accounts.records
-    described = Raw(msgspec.json.encode([_describe(rules) for rules in hall.games.values()]))
+    describe = lru_cache(len(hall.games) + 16)(_describe)
 
     async def games(request: Request) -> object:
-        return described
+        return [describe(rules) for rules in hall.games.values()]
 
     async def rooms(request: Request) -> object:
         query = request.query_params

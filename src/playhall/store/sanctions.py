@@ -45,9 +45,12 @@ _DIGEST = Statement(
 def impose(link: Link, imposed: Iterable[Sanction]) -> None:
     """A later sanction replaces an earlier one of its kind."""
     latest = {(sanction.player, sanction.kind): sanction for sanction in imposed}
-    # A game may give any text as a reason, and PostgreSQL cannot store NUL.
-    rows = [(*key, s.reason.replace("\0", "")[:500], s.until) for key, s in sorted(latest.items())]
-    link.run(_IMPOSE, rows)
+    link.run(_IMPOSE, [(*key, _storable(s.reason), s.until) for key, s in sorted(latest.items())])
+
+
+def _storable(reason: str) -> str:
+    """A game may give any text, and a NUL or a lone surrogate would fail the whole commit."""
+    return reason[:500].replace("\0", "").encode(errors="replace").decode()
 
 
 def lift(link: Link, player: str, kind: Kind) -> bool:
