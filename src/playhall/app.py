@@ -4,12 +4,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterat
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from starlette.routing import BaseRoute, Router
 from starlette.types import Receive, Scope, Send
 
+from playhall.dialects import Dialect
 from playhall.game import Game
 from playhall.hall.hall import Hall
 from playhall.hall.hooks import Credentials, Hooks, Report, User
@@ -114,11 +115,18 @@ class Playhall:
         return self._hall
 
     def dialect(
-        self, application: Callable[[Hall], Application], static: str | Path | None = None
+        self,
+        application: type[Dialect] | Callable[[Hall], Application],
+        static: str | Path | None = None,
     ) -> Entrance:
         """An ASGI app that speaks another Socket.IO protocol, with the same rooms and limits."""
         if self._hall:
             raise RuntimeError("Add dialects before the hall runs.")
+        if isinstance(application, type):
+            dialect = cast(type[Dialect], application)
+            served = {game.name for game in self.games}
+            self.games += [game for game in dialect.games if game.name not in served]
+            application = dialect.application
         self._entrances.append(Entrance(application, static=static))
         return self._entrances[-1]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from playhall.server.access import Access, fold_headers
+from playhall.server.access import Access
 
 
 @pytest.mark.parametrize(
@@ -57,8 +57,3 @@ def test_a_page_connects_from_the_same_origin_or_a_listed_one(origin, headers, a
 def test_a_misspelt_origin_or_proxy_is_an_error(arguments):
     with pytest.raises(ValueError, match=r"origin looks like|proxy is an IP"):
         Access(**arguments)
-
-
-def test_repeated_headers_are_joined():
-    pairs = [("Cookie", "a=1"), ("cookie", "b=2"), ("Via", "x"), ("via", "y")]
-    assert fold_headers(pairs) == {"cookie": "a=1; b=2", "via": "x, y"}

@@ -302,6 +302,20 @@ async def test_the_handshake_of_firefox_is_accepted_and_that_of_an_old_client_is
         assert (status, error["code"]) == (400, 5)
 
 
+async def test_an_upgrade_that_follows_a_request_on_one_connection_is_accepted():
+    async with echoing("fast") as host, aiohttp.ClientSession() as http:
+        async with http.get(f"{host.url}/nothing") as response:
+            await response.read()
+        socket = await http.ws_connect(f"{host.url}/socket.io/?EIO=4&transport=websocket")
+        assert (await socket.receive_str()).startswith('0{"sid"')
+
+
+async def test_an_invalid_upgrade_is_refused():
+    async with echoing("fast") as host:
+        head = b"GET /socket.io/ HTTP/1.1\r\nHost: x\r\nConnection: Upgrade\r\nUpgrade: websocket"
+        assert b"not a valid WebSocket" in await unfinished(host.url, head + b"\r\n\r\n")
+
+
 async def test_a_websocket_at_another_path_is_not_found():
     async with echoing("fast") as host:
         assert (await handshake(host.url, "/chat?EIO=4&transport=websocket"))[0] == 404

@@ -3,7 +3,6 @@
 import logging
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--port", "N", f"Default: {PORT}. 0 picks a free one.", _port)
     add("--store", "URL", "sqlite:///PATH or postgresql://... Default: sqlite:///playhall.db.")
     add("--redis", "URL", "Joins the other nodes on this Redis and the same PostgreSQL.")
-    add("--dialect", "NAME=PORT", "Speaks a classic protocol on a port.", _dialect, many=True)
+    add("--dialect", "NAME=PORT", "A classic protocol, or your FILE.py.", _dialect, many=True)
     add("--static", "DIR", "Your own pages: on the dialects' ports, or else the main one.", _folder)
     add("--origin", "URL", "Lets pages from another origin connect; * for any.", many=True)
     add("--trusted-proxy", "NETWORK", "Believes its X-Forwarded-For. Default: loopback.", many=True)
@@ -85,22 +84,22 @@ def configure(arguments: Namespace) -> "Playhall":
 
 
 def _dialects(playhall: "Playhall", arguments: Namespace) -> dict[str, tuple["Entrance", int]]:
+    from playhall.cli.dialect import load_dialect
+
     ports = {}
-    for name, port in arguments.dialect or ():
-        known = getattr(import_module("playhall.dialects"), "DIALECTS", {})
-        if name not in known:
-            raise Failure(f"There is no dialect {name!r}. There are: {', '.join(known)}.")
+    for text, port in arguments.dialect or ():
+        name, dialect = load_dialect(text)
         if name in ports:
             raise Failure(f"The dialect {name!r} is given twice.")
-        ports[name] = playhall.dialect(known[name], arguments.static), port
+        ports[name] = playhall.dialect(dialect, arguments.static), port
     return ports
 
 
 def _dialect(text: str) -> tuple[str, int]:
-    name, equals, port = text.partition("=")
+    name, equals, port = text.rpartition("=")
     if not equals:
         raise ArgumentTypeError(f"expected NAME=PORT, such as lobby=3000, not {text!r}")
-    return name.strip().lower(), _port(port)
+    return name, _port(port)
 
 
 def _folder(text: str) -> Path:

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_network
 from urllib.parse import urlsplit
 
 from msgspec import Struct
 from starlette.requests import HTTPConnection
 from starlette.types import Scope
+
+from playhall.wire.handshake import fold_headers
 
 LOOPBACK = ("127.0.0.0/8", "::1")
 ADDRESS = "playhall.address"
@@ -26,16 +29,6 @@ def address_of(request: HTTPConnection) -> str | None:
     """The `Peer.address` of an HTTP request."""
     address: str | None = request.scope[ADDRESS]
     return address
-
-
-def fold_headers(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    headers: dict[str, str] = {}
-    for name, value in pairs:
-        key = name.lower()
-        if key in headers:
-            value = headers[key] + ("; " if key == "cookie" else ", ") + value
-        headers[key] = value
-    return headers
 
 
 def caller(scope: Scope) -> tuple[str | None, dict[str, str]]:
@@ -61,7 +54,7 @@ class Access:
         ip = _ip(host or "127.0.0.1")
         if ip is None:
             return host
-        if not any(name in headers for name in _FORWARDING):
+        if headers.keys().isdisjoint(_FORWARDING):
             return None if ip.is_loopback else _group(ip)
         # Each proxy appends whom it heard from. What is left of the first stranger is hearsay.
         hops = headers.get("x-forwarded-for", "").split(",")
@@ -102,6 +95,7 @@ def _port(port: int | None) -> int | None:
     return None if port in (80, 443) else port
 
 
+@lru_cache(maxsize=256)
 def _ip(text: str) -> IPv4Address | IPv6Address | None:
     text = text.strip()
     if text.startswith("["):

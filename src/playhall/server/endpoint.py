@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from time import monotonic
-from urllib.parse import parse_qsl
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -36,7 +35,7 @@ _UNKNOWN_SID = (
 
 
 class Endpoint:
-    """An ASGI app for both transports. The fast path comes in by `admit` and `connect`."""
+    """An ASGI app for both transports. The fast path calls `admit`, then `open` or `probe`."""
 
     def __init__(
         self,
@@ -51,13 +50,13 @@ class Endpoint:
         self._start = start
         self._lag = lag
         self._polls: dict[str, Polling] = {}
-        self._open = False
+        self._running = False
         self._forget = self._remove  # One bound method for all links.
 
     @contextmanager
     def running(self) -> Iterator[None]:
         """On the way out, every client is told to come back."""
-        self._open = True
+        self._running = True
         sweeping = asyncio.create_task(self._sweep())
         try:
             yield
@@ -69,7 +68,7 @@ class Endpoint:
 
     def deafen(self) -> None:
         """Takes nothing more in, not even disconnections. What is on its way still goes out."""
-        self._open = False
+        self._running = False
         for link in self.links:
             link.session = DEAF
 
@@ -80,7 +79,7 @@ class Endpoint:
 
         None is a WebSocket for a session that cannot be upgraded.
         """
-        asked = dict(parse_qsl(query))
+        asked = dict(pair.partition("=")[::2] for pair in query.split("&"))
         if not self.access.allows(headers):
             raise Denial(
                 403,
@@ -101,20 +100,21 @@ class Endpoint:
             if transport == "polling" and asked["sid"] not in self._polls:
                 raise Denial(400, denial.UNKNOWN_SID, _UNKNOWN_SID)
             return polling
-        if not self._open:
+        if not self._running:
             raise Denial(503, denial.BAD_REQUEST, "The server is restarting.")
         address, most = self.access.address(host, headers), self.settings.address_connections
         if address is not None and self.access.links[address] >= most:
             raise Denial(429, denial.FORBIDDEN, f"At most {most} connections from one address.")
         return Peer(address, headers)
 
-    def connect(self, socket: WebSocket, admitted: Peer | Polling | None) -> None:
-        """Takes a WebSocket. Nothing may be awaited between `admit` and this."""
-        if isinstance(admitted, Peer):
-            link = self._link(socket, admitted)
-            socket.attach(link)
-            socket.write(text_frame(self._opening(secrets.token_urlsafe(15), upgradable=False)))
-        elif admitted is None:
+    def open(self, socket: WebSocket, peer: Peer) -> bytes:
+        """Gives a client that was just admitted its link. Returns the first frame to write."""
+        socket.attach(self._link(socket, peer))
+        return text_frame(self._opening(secrets.token_hex(16), upgradable=False))
+
+    def probe(self, socket: WebSocket, admitted: Polling | None) -> None:
+        # The official suites expect these to be closed after the handshake, not denied before it.
+        if admitted is None:
             socket.close(CloseCode.POLICY_VIOLATION, "Session ID unknown. Is routing sticky?")
         elif admitted.probe or admitted.link.closed:
             socket.close(CloseCode.POLICY_VIOLATION, "This session cannot be upgraded now.")
@@ -128,7 +128,11 @@ class Endpoint:
             if scope["type"] == "websocket":
                 await receive()
                 socket = AsgiSocket(self.settings)
-                self.connect(socket, self.admit("websocket", query, *caller(scope)))
+                admitted = self.admit("websocket", query, *caller(scope))
+                if isinstance(admitted, Peer):
+                    socket.write(self.open(socket, admitted))
+                else:
+                    self.probe(socket, admitted)
                 await socket.run(receive, send)
                 return
             body = await self._poll(Request(scope, receive), query)
@@ -153,7 +157,7 @@ class Endpoint:
             )
         if isinstance(admitted, Polling):
             return await admitted.get(request.receive)
-        sid = secrets.token_urlsafe(15)
+        sid = secrets.token_hex(16)
         polling = self._polls[sid] = Polling(partial(self._polls.pop, sid, None))
         polling.link = self._link(polling, admitted)
         return self._opening(sid, upgradable=True)

@@ -13,10 +13,6 @@ class BoundedHttp(HttpToolsProtocol):
     """Bytes since the parser last finished something. Trailers count as a head does."""
     _timer: asyncio.TimerHandle | None = None
 
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
-        self._timer = self.loop.call_later(HEAD_SECONDS, transport.abort)
-
     def connection_lost(self, exc: Exception | None) -> None:
         self._progress()
         super().connection_lost(exc)

@@ -10,9 +10,8 @@ from typing import Any, cast
 import uvicorn
 from starlette.types import ASGIApp
 
+from playhall.server.doorway import Doorway
 from playhall.server.endpoint import Endpoint
-from playhall.server.fast_socket import Handshake
-from playhall.server.http import BoundedHttp
 from playhall.server.port import PATH
 
 BACKLOG = 4096
@@ -54,8 +53,8 @@ async def serving(
     """WebSockets at `path` go straight to `endpoint`. Without one, they go through `app`."""
     config = uvicorn.Config(
         app,
-        ws=cast(Any, partial(Handshake, endpoint, path)) if endpoint else "auto",
-        http=BoundedHttp,
+        http=cast(Any, partial(Doorway, endpoint, path, False)) if endpoint else "auto",
+        ws=cast(Any, partial(Doorway, endpoint, path, True)) if endpoint else "auto",
         interface="asgi3",
         lifespan="off",
         log_config=None,

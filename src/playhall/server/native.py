@@ -12,14 +12,14 @@ from playhall.hall.hall import Hall
 from playhall.hall.hooks import Credentials
 from playhall.protocol.errors import Refusal
 from playhall.protocol.message import Message, refusal
-from playhall.protocol.requests import Act, Auth, decode_request
+from playhall.protocol.requests import REQUESTS, Act, Auth, decode_request
 from playhall.server.access import Peer
 from playhall.server.sockets import Application, Socket
 from playhall.wire.bounds import surely_within
 from playhall.wire.socketio import MAIN, message_frame
 
-_match_act = re.compile(rb'42(\d{0,15})\["act",(.*)\]', re.DOTALL).fullmatch
-_decode_act = msgspec.json.Decoder(Act).decode
+_match_request = re.compile(rb'42(\d{0,15}+)\["([a-z_]++)",(.*)\]', re.DOTALL).fullmatch
+_DECODERS = {name.encode(): msgspec.json.Decoder(kind).decode for name, kind in REQUESTS.items()}
 
 
 def native(hall: Hall) -> Application:
@@ -43,18 +43,21 @@ class NativeSocket(Socket):
         self.connection = self.hall.connect(self, typed, peer.address, credentials)
 
     def shortcut(self, packet: bytes) -> bool:
-        """Moves are nearly all that comes in. Whatever is unusual about one takes the long way."""
-        found = _match_act(packet)
+        """Reads a request in one pass. Whatever is unusual about one takes the long way."""
+        found = _match_request(packet)
         if found is None or self.connection is None:
             return False
-        reply, body = found.groups()
+        reply, name, body = found.groups()
         if not surely_within(body, self.link.settings.message_depth):
             return False
         try:
-            act = _decode_act(body)
-        except (msgspec.DecodeError, RecursionError):
+            request = _DECODERS[name](body)
+        except (KeyError, msgspec.DecodeError, RecursionError):
             return False
-        self.connection.act(act, reply)
+        if type(request) is Act:
+            self.connection.act(request, reply)
+        else:
+            self.connection.request(request, reply)
         return True
 
     def on_event(
@@ -65,11 +68,7 @@ class NativeSocket(Socket):
         if len(arguments) > 1 or attachments:
             raise Refusal("bad_request", "A request is one JSON object, with no binary data.")
         body = bytes(arguments[0]) if arguments else b"null"
-        request = decode_request(name, b"{}" if body == b"null" else body)
-        if isinstance(request, Act):
-            self.connection.act(request, reply)
-        else:
-            self.connection.request(request, reply)
+        self.connection.request(decode_request(name, b"{}" if body == b"null" else body), reply)
 
     def on_refused(self, name: str, reply: bytes, why: Refusal) -> None:
         if self.connection:

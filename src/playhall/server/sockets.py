@@ -61,7 +61,7 @@ class Socket:
     def accept(self) -> None:
         if self._session:
             self._session.joined()
-            self._send(socketio.CONNECT, b"", {"sid": secrets.token_urlsafe(15)})
+            self._send(socketio.CONNECT, b"", {"sid": secrets.token_hex(10)})
 
     def reject(self, why: Refusal) -> None:
         if self._session:

@@ -17,13 +17,12 @@ from websockets.server import ServerProtocol
 from playhall.wire.engineio import Packet
 
 _TEXT, _BINARY, _MASKED = 0x81, 0x82, 0x80
-_SHORT_TEXT = [bytes((_TEXT, size)) for size in range(126)]
 _FRAGMENTS_PER_CHARGE = 16
 
 
 def text_frame(text: bytes) -> bytes:
     size = len(text)
-    return (_SHORT_TEXT[size] if size < 126 else _head(_TEXT, size)) + text
+    return (_TEXT_HEADS[size] if size < 1024 else _head(_TEXT, size)) + text
 
 
 def binary_frame(data: bytes) -> bytes:
@@ -53,6 +52,9 @@ def _head(first: int, size: int) -> bytes:
     if size < 65536:
         return (first << 24 | 126 << 16 | size).to_bytes(4)
     return bytes((first, 127)) + size.to_bytes(8)
+
+
+_TEXT_HEADS = tuple(_head(_TEXT, size) for size in range(1024))
 
 
 def _measure(data: bytes, at: int) -> tuple[int, int]:

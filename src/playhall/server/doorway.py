@@ -1,0 +1,70 @@
+"""Where a new socket waits for its first bytes, which tell a WebSocket from plain HTTP."""
+
+import asyncio
+from typing import Any, cast
+
+from playhall.server import http
+from playhall.server.access import Peer
+from playhall.server.denial import BAD_REQUEST, Denial
+from playhall.server.endpoint import Endpoint
+from playhall.server.fast_socket import FastSocket
+from playhall.wire import handshake
+
+
+class Doorway(asyncio.Protocol):
+    """uvicorn's `http=` class, and with `upgrading` its `ws=` class.
+
+    An upgrade that is not all of a socket's first read goes through HTTP, and comes back here.
+    """
+
+    def __init__(self, endpoint: Endpoint, path: str, upgrading: bool, **uvicorn: Any) -> None:
+        self._endpoint = endpoint
+        self._path = path
+        self._upgrading = upgrading
+        self._uvicorn = uvicorn
+        # uvicorn calls `shutdown` on what is in this set, and waits until it is empty.
+        self._connections: set[object] = uvicorn["server_state"].connections
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._timer = asyncio.get_running_loop().call_later(http.HEAD_SECONDS, self.shutdown)
+        self._connections.add(self)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._leave()
+
+    def shutdown(self) -> None:
+        self._transport.abort()
+
+    def data_received(self, data: bytes) -> None:
+        self._leave()
+        upgrade = handshake.read(data) if len(data) <= http.HEAD_BYTES else None
+        if upgrade or self._upgrading:
+            try:
+                self._upgrade(upgrade)
+            except Denial as denied:
+                self._transport.write(handshake.reject(denied.status, denied.body))
+                self._transport.close()
+        else:
+            protocol = http.BoundedHttp(**self._uvicorn)
+            self._transport.set_protocol(protocol)
+            protocol.connection_made(self._transport)
+            protocol.data_received(data)
+
+    def _upgrade(self, upgrade: handshake.Upgrade | None) -> None:
+        peer = self._transport.get_extra_info("peername")
+        if upgrade is None or not peer:
+            raise Denial(400, BAD_REQUEST, "That is not a valid WebSocket request.")
+        if upgrade.path.rstrip("/") != self._path:
+            raise Denial(404, BAD_REQUEST, f"WebSockets are served at {self._path}/.")
+        admitted = self._endpoint.admit("websocket", upgrade.query, peer[0], upgrade.headers)
+        socket = FastSocket(self._transport, self._endpoint.settings, self._connections)
+        if isinstance(admitted, Peer):
+            socket.write(handshake.accept(upgrade) + self._endpoint.open(socket, admitted))
+        else:
+            socket.write(handshake.accept(upgrade))
+            self._endpoint.probe(socket, admitted)
+
+    def _leave(self) -> None:
+        self._timer.cancel()
+        self._connections.discard(self)
