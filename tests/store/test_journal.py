@@ -62,17 +62,17 @@ def test_a_code_can_be_used_again_in_the_batch_that_frees_it(store):
     store.put_rooms(1)
     receipt = store.put(closed=[1, 3], opened=[NewRoom(3, "C1", "duel"), NewRoom(2, "C1", "duel")])
     assert receipt.lost_codes == []
-    assert store.read(directory.by_code, "C1").room == 2
+    assert store.read(directory.by_codes, ["C1"])["C1"].room == 2
 
 
 def test_seats_follow_their_players_and_go_with_their_room(store):
     store.put_rooms(1, 2)
     store.put(seats={"ann": 1, "bob": 1, "cy": 1})
     store.put(seats={"ann": 2, "bob": None, "di": None})
-    assert store.read(directory.by_player, "bob") is None
-    assert store.read(directory.by_player, "cy").code == "C1"
+    assert store.read(directory.by_players, ["bob"]) == {}
+    assert store.read(directory.by_players, ["cy"])["cy"].code == "C1"
     store.put(closed=[1])
-    assert store.read(directory.by_player, "ann").room == 2
+    assert store.read(directory.by_players, ["ann"])["ann"].room == 2
     assert store.count("seats") == 1
 
 

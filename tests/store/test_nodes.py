@@ -29,19 +29,19 @@ def test_a_survivor_takes_a_dead_node_s_rooms_and_results_and_fences_it(nodes):
     a.deliver = True
     a.put_rooms(1, 2)
     a.put(saves=[(1, 1, None, b"x")], results=[finished(2, 1, "ann", "bob")], seats={"ann": 1})
-    assert b.bury() == []
+    assert not b.bury("a")
     expire(a)
-    assert b.bury() == ["a"]
-    adopted = b.adopt(1)
+    assert b.bury("a")
+    adopted = b.adopt([1])
     assert len(adopted) == 1
-    assert {room.id: room.snapshot for room in adopted + b.adopt(9)} == {1: b"x", 2: None}
+    assert {room.id: room.snapshot for room in adopted + b.adopt([2])} == {1: b"x", 2: None}
     for batch in ({"saves": [(1, 1, None, b"twin")]}, {"closed": [1]}):
         with pytest.raises(Fenced):
             a.put(**batch)
     for write in (a.renew, a.checkpoint):
         with pytest.raises(Fenced):
             write()
-    assert b.read(directory.by_player, "ann").node == "b"
+    assert b.read(directory.by_players, ["ann"])["ann"].node == "b"
     assert b.read(history.profile, "ann").games[0].wins == 1
     assert len(b.read(deliveries.due, "b", 1.0, 9)) == 1
     assert a.open() == []
@@ -54,7 +54,7 @@ def test_a_replay_spans_the_nodes_that_owned_its_room(nodes):
     a.put_rooms(1)
     a.put(saves=[(1, 1, None, b"1")])
     a.hand_over()
-    b.adopt(1)
+    b.adopt([1])
     b.put(saves=[(1, 1, None, b"2")], results=[finished(1, 1, "ann", "bob")])
     assert a.read(replays.load, "1-1", 30).snapshots == [b"1", b"2"]
     b.checkpoint()
@@ -69,7 +69,11 @@ def test_the_second_node_to_use_a_code_or_seat_a_player_is_told(nodes):
     assert (receipt.lost_codes, receipt.lost_seats) == ([2], ["ann"])
     assert b.commit(batch) == receipt
     b.commit(Batch(2, seats={"ann": None}))
-    assert b.read(directory.by_code, "SAME").room == b.read(directory.by_player, "ann").room == 1
+    assert (
+        b.read(directory.by_codes, ["SAME"])["SAME"].room
+        == b.read(directory.by_players, ["ann"])["ann"].room
+        == 1
+    )
 
 
 def test_nodes_that_share_players_neither_deadlock_nor_lose_a_count(nodes):
@@ -95,7 +99,7 @@ def test_a_node_paused_inside_a_commit_does_not_hold_up_its_takeover(start):
     a, b = start(node="a", lease_seconds=0.5), start(node="b", lease_seconds=600)
     with pytest.raises(StoreError), a.writer.transaction():
         leases.hold(a.writer, a._journal.lease)
-        while not b.bury():
+        while not b.bury("a"):
             pass
 
 
@@ -118,6 +122,6 @@ def test_an_outage_is_an_error_and_heals_by_itself(fail, mend):
             store.commit(batch)
         getattr(server, mend)()
         store.commit(batch)
-        assert store.read(directory.by_code, "C1").room == 1
+        assert store.read(directory.by_codes, ["C1"])["C1"].room == 1
         assert store.owned()[0].snapshot == b"x"
         store.close()
