@@ -74,7 +74,7 @@ def running(command: Sequence[object], core: int, log: Path, **how: Any) -> Iter
     # An operator's own PLAYHALL_ settings would point the server at their store.
     env = {name: value for name, value in os.environ.items() if not name.startswith("PLAYHALL_")}
     with log.open("ab") as output:
-        how = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output} | how
+        how = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output, **how}
         child = subprocess.Popen(
             ["taskset", "-c", str(core), *map(str, command)],
             env=env | {"NODE_ENV": "production"},

@@ -22,7 +22,8 @@ def join(trial: Trial) -> Sample:
             trial.settle(load)
         return windows
 
-    waves(trial.plan.warm_up)
+    # Node takes thousands of joins to compile this path.
+    waves(3 * trial.plan.warm_up)
     windows = waves(trial.plan.seconds / 2)
     joins = sum(window.counts["joins"] for window in windows)
     return {
