@@ -4,7 +4,7 @@ import subprocess
 from collections.abc import Mapping
 from random import Random
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import msgspec
 import pytest
@@ -327,6 +327,43 @@ def test_views_that_python_calls_equal_are_not_mistaken_for_each_other():
         stage.join(seat), stage.join(seat, delta=False)
     stage.update()
     stage.update()
+
+
+T = TypeVar("T")
+
+
+class Box(Struct, Generic[T]):
+    item: T
+
+
+class Tree(Struct):
+    size: int
+    branches: list["Tree"]
+
+
+class Captain(Unit):
+    rank: Any = True
+
+
+def test_generic_recursive_and_wrongly_annotated_views_are_followed_too():
+    class Odd(Struct):
+        box: Box[int]
+        tree: Tree
+        units: list[Unit]
+        count: int
+
+    class Unresolved(Struct):
+        odd: "Odd"
+
+    def view(seat):
+        n = stage.frame.tick
+        odd = Odd(Box(n), Tree(n, [Tree(-n, [])]), (Captain(n, 0, rank=n % 2 or True),), {n, -1})
+        return Unresolved(odd) if seat else odd
+
+    stage = Stage(view)
+    stage.join(0), stage.join(1)
+    for _ in range(5):
+        stage.update()
 
 
 @pytest.mark.parametrize("delta", [True, False])

@@ -106,6 +106,12 @@ class Counter(Game):
 TICKS = []
 
 
+@pytest.fixture(autouse=True)
+def no_real_time(monkeypatch):
+    """Else a busy machine would add overruns to the log."""
+    monkeypatch.setattr(realtime, "perf_counter", lambda: asyncio.get_running_loop().time())
+
+
 def updates(visitor):
     decoder = Decoder()
     sent = [(name, body) for name, body in visitor.log if name in ("state", "delta")]
@@ -133,7 +139,6 @@ def spend(monkeypatch, cost):
         tick(self, ctx, dt)
 
     monkeypatch.setattr(Counter, "tick", slow)
-    monkeypatch.setattr(realtime, "perf_counter", loop.time)
 
 
 async def test_a_minute_with_8_ms_of_work_a_tick_has_3600_ticks(halls, monkeypatch, caplog):

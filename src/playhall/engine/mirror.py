@@ -50,7 +50,7 @@ class _Mover(Struct, gc=False):
     store: Setter
     step: float
     value: float
-    before: float
+    before: float = 0
 
 
 class Mirror:
@@ -110,17 +110,18 @@ class Mirror:
 
     def _edit_number(self, holder: Any, key: Any, store: Setter, held: Any, live: Any) -> Patch:
         place = id(holder), key
-        mover = self.movers.pop(place, None)
-        before = held if mover is None else mover.before
-        step = live - before
+        mover = self.movers.get(place)
+        step = live - (held if mover is None else mover.before)
         store(holder, key, live)
-        if not step:
-            return 0
-        if -LONGEST_STEP < step < LONGEST_STEP:
-            self.movers[place] = _Mover(holder, key, store, step, live, before)
-            if type(step) is int:
-                return step
-        return [_copy(live)]
+        if step and -LONGEST_STEP < step < LONGEST_STEP:
+            if mover is None:
+                self.movers[place] = _Mover(holder, key, store, step, live)
+            else:
+                mover.step, mover.value = step, live
+            return step if type(step) is int else [live]
+        if mover is not None:
+            del self.movers[place]
+        return [_copy(live)] if step else 0
 
     def _edit_struct(self, shape: Shape, held: Any, live: Any) -> list[Any]:
         patch: list[Any] = []

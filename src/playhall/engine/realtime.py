@@ -310,6 +310,7 @@ class RealtimeMatch(Match):
         frame.tick = max(frame.tick, int(frame.now * self._rate))
 
     def resume(self) -> None:
+        self.audience.reset(self.audience.viewers)
         self._save_at = 0
         super().resume()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, get_origin
 
 import msgspec
 import msgspec.inspect as types
@@ -75,6 +75,9 @@ def _is_exact(info: types.Type, seen: set[type]) -> bool:
         case types.StructType(cls=struct):
             if struct in seen:
                 return True
+            if get_origin(struct) is not None:
+                # An instance of a generic Struct does not say what its parameters are.
+                return False
             seen.add(struct)
             compares = struct.__struct_config__.eq and struct.__eq__ is Struct.__eq__
             return (
