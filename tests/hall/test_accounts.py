@@ -6,7 +6,7 @@ import pytest
 
 from playhall.cli import main
 from playhall.hall import passwords
-from playhall.hall.hooks import Credentials, Hooks, User
+from playhall.hall.hooks import Credentials, Hooks, Member, User
 from playhall.hall.usernames import name_key
 from tests.support.hall import Visitor, seated, settle, visit
 
@@ -200,6 +200,7 @@ async def test_the_host_application_says_who_connects_every_time(halls):
         other = await visit(hall, **showing(user=User("8", "Ann")))
         assert first.id == again.id != other.id
         assert name(again) == "A" * 32
+        assert await hall.accounts.member(other.connection) == Member(other.id, "Ann", "8")
         assert await hall.accounts.holder(first.token) == first.id
         assert await again.error("register", username="Ann", password=PASSWORD) == "forbidden"
         assert (await visit(hall, "Eve", token=first.token)).rejection.code == "bad_login"

@@ -11,7 +11,7 @@ from playhall.hall.allowance import Allowance
 from playhall.hall.connection import Connection
 from playhall.hall.deliveries import Deliveries
 from playhall.hall.gateway import Identity
-from playhall.hall.hooks import Credentials, User
+from playhall.hall.hooks import Credentials, Member, User
 from playhall.hall.names import Names
 from playhall.hall.passwords import Passwords
 from playhall.hall.records import Records
@@ -77,6 +77,12 @@ class Accounts:
         """The id of the player whose token this is, if it is still good."""
         account = await self._account(token)
         return None if account is None else account.id
+
+    async def member(self, connection: Connection) -> Member:
+        person, account = connection.person, None
+        if self._hall.hooks.authenticate is not None:
+            account = (await self._hall.clerk.query(players.by_id, [person.id])).get(person.id)
+        return Member(person.id, person.name, account.external if account else None)
 
     async def _account(self, token: str) -> Account | None:
         found = await self._hall.clerk.query(players.by_token, _hashed(token))

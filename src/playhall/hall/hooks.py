@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from playhall.protocol.events import Person, RatingChange, Result
+from playhall.protocol.events import RatingChange, Result
 from playhall.protocol.records import Outcome
 
 
@@ -24,6 +24,15 @@ class User(Struct, frozen=True):
 
     id: str
     name: str
+
+
+class Member(Struct, frozen=True):
+    """A player, as `load_player` gets them."""
+
+    id: str
+    name: str
+    user: str | None
+    """The `User.id` that `authenticate` gave, if this is one of your own users."""
 
 
 class Participant(Struct, frozen=True):
@@ -58,7 +67,7 @@ class Report(Struct, frozen=True):
 class Hooks(Struct, frozen=True, kw_only=True):
     authenticate: Callable[[Credentials], Awaitable[User | None]] | None = None
     """Says who is connecting. None turns them away."""
-    load_player: Callable[[Person, str], Awaitable[Any]] | None = None
+    load_player: Callable[[Member, str], Awaitable[Any]] | None = None
     """Given a player and a game's name, returns what the rules see as `Player.data`."""
     on_result: Callable[[Report], Awaitable[None]] | None = None
     """Called at least once for each finished match, after it is stored."""
