@@ -5,44 +5,36 @@ import asyncio
 import pytest
 
 from playhall import Game, Struct, action
-from playhall.store import StoreError
-from tests.support.hall import seated, settle, visit
+from tests.support.hall import break_store, seated, settle, visit
 
 pytestmark = pytest.mark.virtual
 
 
-def break_store(hall, monkeypatch):
-    def fail(batch):
-        raise StoreError("The disk is full.")
-
-    monkeypatch.setattr(hall.store, "commit", fail)
-
-
-async def test_nobody_sees_a_move_or_its_refusals_before_the_commit(halls, monkeypatch):
+async def test_nobody_sees_a_move_or_its_refusals_before_the_commit(halls):
     async with halls() as hall:
         ann, bob = await seated(hall, "tictactoe")
         heard = len(ann.log), len(bob.log)
-        break_store(hall, monkeypatch)
+        mend = break_store(hall)
         move = ann.send("act", action="place", args={"cell": 4})
         clash = bob.send("act", action="place", args={"cell": 4})
         resync = bob.send("resync")
         await asyncio.sleep(1)
         assert (len(ann.log), len(bob.log)) == heard
-        monkeypatch.undo()
+        mend()
         acks = await asyncio.gather(move, clash, resync)
         assert [ack.get("error") for ack in acks] == [None, "illegal", None]
 
 
-async def test_while_the_store_is_down_players_get_busy_and_nobody_forfeits(halls, monkeypatch):
+async def test_while_the_store_is_down_players_get_busy_and_nobody_forfeits(halls):
     async with halls() as hall:
         ann, bob = await seated(hall, "tictactoe")
-        break_store(hall, monkeypatch)
+        mend = break_store(hall)
         bob.drop()
         await asyncio.sleep(1000)
         assert hall.problems() == ["The disk is full."]
         assert await ann.error("act", action="place", args={"cell": 4}) == "busy"
         assert (await visit(hall, "Cy")).rejection.code == "busy"
-        monkeypatch.undo()
+        mend()
         await asyncio.sleep(1)
         assert hall.problems() == []
         await ann.act("place", cell=4)

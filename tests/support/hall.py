@@ -19,7 +19,7 @@ from playhall.hall.hall import Hall
 from playhall.hall.settings import Settings
 from playhall.protocol.errors import Refusal
 from playhall.protocol.requests import Auth, decode_request
-from playhall.store import Store
+from playhall.store import Store, StoreError
 
 
 async def settle():
@@ -128,6 +128,19 @@ async def seated(hall, game, count=2, **options):
         await visitor.do("join", code=code)
     await settle()
     return visitors
+
+
+def break_store(hall):
+    """Every commit fails, until the function that this returns is called."""
+    commit, broken = hall.store.commit, [True]
+
+    def flaky(batch):
+        if broken:
+            raise StoreError("The disk is full.")
+        return commit(batch)
+
+    hall.store.commit = flaky
+    return broken.clear
 
 
 @pytest.fixture

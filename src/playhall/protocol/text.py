@@ -5,8 +5,9 @@ import unicodedata
 
 from playhall.protocol.errors import Refusal
 
-# Controls drive terminals and logs; direction overrides reorder the text around them.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Controls drive terminals and logs, direction overrides reorder the text around them, and a lone
+# surrogate cannot be stored.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _BLANK = frozenset("\u115f\u1160\u2800\u3164\uffa0")
 
 
