@@ -17,7 +17,7 @@ from playhall.hall.hooks import Credentials, Hooks, Report, User
 from playhall.hall.settings import Settings
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Person
-from playhall.server import api, health, pages
+from playhall.server import api, authoring, health, pages
 from playhall.server.access import LOOPBACK, Access
 from playhall.server.endpoint import Endpoint
 from playhall.server.lag import Lag
@@ -104,7 +104,8 @@ class Playhall:
         self.origins = _listed(origins)
         self.trusted_proxies = _listed(trusted_proxies)
         self.lag: Lag | None = None
-        self.main = Entrance(native, [health.routes, api.routes, pages.routes], static)
+        routes = [health.routes, api.routes, authoring.routes, pages.routes]
+        self.main = Entrance(native, routes, static)
         self._entrances = [self.main]
         self._hall: Hall | None = None
 

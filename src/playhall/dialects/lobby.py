@@ -1,0 +1,163 @@
+"""The `lobby` dialect: chat, and one-button matchmaking for two."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from playhall.dialects.dialect import Dialect
+from playhall.dialects.handlers import hears, on
+from playhall.game import Game, Player, Seat
+from playhall.hall.connection import Connection
+from playhall.hall.hall import Hall
+from playhall.hall.lobby import Remark
+from playhall.protocol.errors import Refusal
+from playhall.protocol.events import Left, Room
+from playhall.protocol.requests import Auth, Create, Join, Kick, Leave
+from playhall.protocol.text import clean
+from playhall.wire.socketio import event_frame
+
+
+class Table(Game):
+    """Two seats and a chat, with no game to play."""
+
+    name = "table"
+    title = "Table for two"
+    seats = 2
+
+    @classmethod
+    def can_start(cls, roster: Mapping[Seat, Player]) -> bool:
+        return False
+
+    def view(self, seat: Seat | None) -> None:
+        return None
+
+
+class Crowd:
+    """Everyone on the port. They hear each other, and the first channel of the native lobby."""
+
+    def __init__(self, hall: Hall) -> None:
+        self.listening: dict[LobbyDialect, None] = {}
+        self.users: dict[str, LobbyDialect] = {}
+        """By player id."""
+        hall.desks.lobby.listeners.append(self._relay)
+
+    def emit(self, event: str, payload: object, but: "LobbyDialect | None" = None) -> None:
+        frame = event_frame(event, payload)
+        for client in self.listening:
+            if client is not but:
+                client.write(frame)
+
+    def _relay(self, remark: Remark) -> None:
+        if chat := remark.chat:
+            sender = self.users.get(chat.sender.id)
+            if self.listening and (sender or remark.channel == 0):
+                line = {"username": chat.sender.name, "message": chat.text}
+                self.emit("new message", line, sender)
+        # A native client may never say that it has stopped, and this one would wait for ever.
+        elif (notice := remark.typing) and (sender := self.users.get(notice.sender.id)):
+            event = "typing" if notice.typing else "stop typing"
+            self.emit(event, {"username": notice.sender.name}, sender)
+
+
+class LobbyDialect(Dialect):
+    games = (Table,)
+
+    common: Crowd
+    other_seat = 1
+    owned: str | None = None
+    """The code of the room that ends when this user leaves it."""
+
+    @classmethod
+    def share(cls, hall: Hall) -> Crowd:
+        return Crowd(hall)
+
+    async def connected(self) -> None:
+        if self.hall.hooks.authenticate is None:
+            self.common.listening[self] = None
+
+    @property
+    def user(self) -> Connection:
+        if self.connection is None:
+            raise Refusal("not_seated", "Send `add user` first.")
+        return self.connection
+
+    @on("add user")
+    async def add_user(self, name: str) -> None:
+        if self.player is None:
+            crowd = self.common
+            player = await self.sign_in(Auth(clean(name, "name", self.hall.settings.name_length)))
+            crowd.users[player.id], crowd.listening[self] = self, None
+            self.emit("login", {"numUsers": len(crowd.users)})
+            crowd.emit("user joined", {"username": player.name, "numUsers": len(crowd.users)}, self)
+
+    def disconnected(self) -> None:
+        crowd, player = self.common, self.player
+        crowd.listening.pop(self, None)
+        if player is not None:
+            self.clear_table()
+            self.destroyed()
+            if crowd.users.get(player.id) is self:
+                del crowd.users[player.id]
+                crowd.emit("user left", {"username": player.name, "numUsers": len(crowd.users)})
+
+    @on("new message")
+    def say(self, text: str) -> None:
+        self.hall.desks.chat.say_in_lobby(self.user, text)
+
+    @on("typing")
+    def typing(self) -> None:
+        self.hall.desks.chat.type_in_lobby(self.user, True)
+
+    @on("stop typing")
+    def stop_typing(self) -> None:
+        self.hall.desks.chat.type_in_lobby(self.user, False)
+
+    @on("joinGame")
+    async def join_game(self) -> None:
+        code = next(self.hall.desks.listings.vacancies(Table.name, drop_in=False), None)
+        if code is not None and self.user.venue is None:
+            with suppress(Refusal):  # Someone else was quicker.
+                await self.ask(Join(code))
+                self.emit("joinSuccess", {"gameId": code})
+                return
+        await self.make_game()
+
+    @on("makeGame")
+    async def make_game(self) -> None:
+        if self.user.venue is not None:
+            self.emit("alreadyJoined", {"gameId": self.user.venue.code})
+            return
+        code = (await self.ask(Create(Table.name)))["code"]
+        self.common.emit("gameCreated", {"username": self.user.person.name, "gameId": code})
+
+    @on("leaveGame")
+    async def leave_game(self) -> None:
+        if self.connection is None or self.connection.venue is None:
+            self.emit("notInGame")
+            return
+        self.clear_table()
+        await self.ask(Leave())
+
+    def clear_table(self) -> None:
+        """Even a seat that looks empty: word of its player may be on the way."""
+        if self.owned:
+            self.tell(Kick(self.other_seat))
+
+    def refused(self, event: str, why: Refusal) -> None:
+        if event != "kick":
+            super().refused(event, why)
+
+    def destroyed(self) -> None:
+        code, self.owned = self.owned, None
+        if code is not None:
+            self.common.emit("gameDestroyed", {"gameId": code, "gameOwner": self.user.person.name})
+
+    @hears("room")
+    def follow(self, room: Room) -> None:
+        self.other_seat = 0 if room.you else 1
+        self.owned = room.code if room.host == self.user.person.id else None
+
+    @hears("left")
+    def left(self, left: Left) -> None:
+        if left.reason == "left":
+            self.emit("leftGame", {"gameId": left.code})
+        self.destroyed()
