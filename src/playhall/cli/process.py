@@ -90,18 +90,18 @@ def _stop_on_signal(stop: asyncio.Event) -> None:
 def greeting(doors: Sequence[Door]) -> list[str]:
     """The dialects come first, so that whoever waits for the main address has seen them all."""
     main, *dialects = doors
-    lines = [f"The {door.dialect} dialect is at {_url(door.listener)}" for door in dialects]
-    lines.append(f"Playhall is at {_url(main.listener)}")
+    lines = [f"The {door.dialect} dialect is at {url(door.listener)}" for door in dialects]
+    lines.append(f"Playhall is at {url(main.listener)}")
     bound = ip_address(main.listener.getsockname()[0])
     if bound.is_loopback:
         lines.append("Only this machine can reach it. Add --host 0.0.0.0 to let your network in.")
     elif shared := _network_addresses() if bound.is_unspecified else [str(bound)]:
-        urls = " or ".join(_url(main.listener, address) for address in shared)
+        urls = " or ".join(url(main.listener, address) for address in shared)
         lines.append(f"On your network, share {urls}")
     return lines
 
 
-def _url(listener: socket.socket, host: str | None = None) -> str:
+def url(listener: socket.socket, host: str | None = None) -> str:
     bound, port, *_ = listener.getsockname()
     host = host or ("127.0.0.1" if ip_address(bound).is_unspecified else bound)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -30,7 +30,7 @@ def load(target: str | None) -> "Playhall | list[type[Game]]":
     """The target's `Playhall` object, or else its `GAMES`, or else each game that it names."""
     target = (target or BUILT_IN).strip()
     try:
-        module = _import(target)
+        module = load_module(target)
         found = _playhall(module) or list(getattr(module, "GAMES", None) or _games(module))
         games = found if isinstance(found, list) else found.games
         names = [Rules(game).name for game in games]
@@ -48,7 +48,7 @@ def load(target: str | None) -> "Playhall | list[type[Game]]":
     return found
 
 
-def _import(target: str) -> ModuleType:
+def load_module(target: str) -> ModuleType:
     path = Path(target).expanduser().absolute()
     if path.is_dir():
         entries = [path / name for name in _ENTRIES if (path / name).is_file()]
