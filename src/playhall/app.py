@@ -11,12 +11,13 @@ from starlette.routing import BaseRoute, Router
 from starlette.types import Receive, Scope, Send
 
 from playhall.dialects import Dialect
+from playhall.bus import Bus, BusError
 from playhall.game import Game
+from playhall.hall.cluster.cluster import node_name
 from playhall.hall.hall import Hall
-from playhall.hall.hooks import Credentials, Hooks, Report, User
+from playhall.hall.hooks import Credentials, Hooks, Member, Report, User
 from playhall.hall.settings import Settings
 from playhall.protocol.errors import Refusal
-from playhall.protocol.events import Person
 from playhall.server import api, authoring, health, pages
 from playhall.server.access import LOOPBACK, Access
 from playhall.server.endpoint import Endpoint
@@ -26,7 +27,7 @@ from playhall.server.port import Port
 from playhall.server.sockets import Application, Sockets
 from playhall.store import Store, StoreError
 
-__all__ = ["Credentials", "Entrance", "Person", "Playhall", "Refusal", "Report", "Settings", "User"]
+__all__ = ["Credentials", "Entrance", "Member", "Playhall", "Refusal", "Report", "Settings", "User"]
 
 Routes = Callable[[Hall], Sequence[BaseRoute]]
 
@@ -84,7 +85,7 @@ class Playhall:
         *,
         redis: str | None = None,
         authenticate: Callable[[Credentials], Awaitable[User | None]] | None = None,
-        load_player: Callable[[Person, str], Awaitable[Any]] | None = None,
+        load_player: Callable[[Member, str], Awaitable[Any]] | None = None,
         on_result: Callable[[Report], Awaitable[None]] | None = None,
         resources: Any = None,
         origins: Iterable[str] = (),
@@ -172,19 +173,29 @@ class Playhall:
             yield
 
     def _build(self, settings: Settings) -> Hall:
-        if self.redis:
-            raise ValueError("This version runs as one node, and cannot use Redis.")
         store = Store(
             self.store,
             replay_days=settings.replay_days,
             token_days=settings.token_days,
             lease_seconds=settings.lease_seconds,
+            node=node_name() if self.redis else None,
         )
         for folder in (entrance.static for entrance in self._entrances):
             file = Path(store.backend.name)
             if folder and file.is_absolute() and file.is_relative_to(Path(folder).resolve()):
                 raise StoreError(f"Anyone could download the store from {folder}: move it out.")
-        return Hall(self.games, store, settings, self.hooks)
+        return Hall(self.games, store, settings, self.hooks, bus=self._bus(store))
+
+    def _bus(self, store: Store) -> Bus | None:
+        if not self.redis:
+            return None
+        if store.backend.dialect.name == "sqlite":
+            raise BusError("Several nodes need PostgreSQL: add --store postgresql://...")
+        try:
+            from playhall.bus.redis import RedisBus
+        except ImportError:
+            raise BusError("Redis needs its driver: pip install 'playhall[cluster]'.") from None
+        return RedisBus(self.redis, patience=store.lease_seconds / 2)
 
 
 def _listed(texts: Iterable[str]) -> list[str]:

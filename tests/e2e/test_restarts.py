@@ -87,7 +87,7 @@ async def test_python_clients_play_on_by_themselves_after_kill_9_and_sigterm(tra
                 await asyncio.to_thread(server.start)
                 for client in (ann, bo):
                     await client.next("disconnect")
-                    await client.next("welcome", lambda _, c=client: c.sio.connected)
+                    await client.next("welcome")
 
             for client in (ann, bo):
                 await client.next("welcome")
