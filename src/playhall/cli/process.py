@@ -13,6 +13,7 @@ from ipaddress import ip_address
 from typing import NamedTuple
 
 from playhall.app import Entrance, Playhall
+from playhall.bus import BusError
 from playhall.cli.failure import Failure
 from playhall.game import GameError
 from playhall.server.listener import listen, serving
@@ -56,7 +57,7 @@ def run(playhall: Playhall, doors: Sequence[Door]) -> None:
     try:
         with asyncio.Runner(loop_factory=loop_factory) as runner:
             runner.run(_serve(playhall, doors))
-    except (StoreError, GameError) as error:
+    except (StoreError, BusError, GameError) as error:
         raise Failure(error) from None
 
 

@@ -17,6 +17,7 @@ from playhall.hall.passwords import Passwords
 from playhall.hall.records import Records
 from playhall.hall.sanctions import Sanctions
 from playhall.hall.usernames import name_key, username
+from playhall.hall.venue import outcome
 from playhall.protocol import requests
 from playhall.protocol.acks import Named
 from playhall.protocol.errors import Refusal
@@ -202,7 +203,7 @@ class Accounts:
                 raise Refusal("bad_login", "Give your password to delete your account.")
             await self._passwords.verify(account.password, request.password, connection.address)
         # The forfeit comes first, so that it is rated and then erased with the rest.
-        self._hall.doors.evict(player, message)
+        await outcome(self._hall.doors.evict(player, message))
         await self._stored()
         await self._hall.clerk.change(players.erase, player)
         self._see_off(player, "deleted", message, leaving=True)

@@ -31,12 +31,25 @@ class Census:
 
     def record(self, turnover: Turnover) -> None:
         self._online[turnover.node] = turnover.online
+        if not turnover.online:
+            del self._online[turnover.node]
         for move in turnover.moves:
             people = self._people[move.channel].setdefault(turnover.node, {})
             if move.present:
                 people[move.person.id] = move.person
             else:
                 people.pop(move.person.id, None)
+                if not people:
+                    del self._people[move.channel][turnover.node]
+
+    def statement(self, node: str, present: bool) -> Turnover:
+        """A turnover in which everyone on that node comes, or goes."""
+        moves = [
+            Move(channel, person, present)
+            for channel, nodes in self._people.items()
+            for person in nodes.get(node, {}).values()
+        ]
+        return Turnover(node, self._online.get(node, 0) if present else 0, moves)
 
     def online(self, besides: str) -> int:
         """On the other nodes. A node knows its own players better than its last report does."""

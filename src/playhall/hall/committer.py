@@ -3,13 +3,17 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from typing import TypeVar, TypeVarTuple
 
-from playhall.hall.clock import Clock
-from playhall.hall.outbox import Outbox
+from playhall.hall.outbox import Mail, Sealed
+from playhall.hall.owner import Owner
 from playhall.store import Clerk, Fenced
 from playhall.store.batch import Batch, Receipt
 
 log = logging.getLogger("playhall")
+
+T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 
 SPACING = 0.002
 """The least time between two commits' starts. A commit costs as much as ten moves."""
@@ -18,13 +22,19 @@ RETRY_SECONDS = 0.25
 
 
 class Committer:
-    def __init__(self, outbox: Outbox, clerk: Clerk, clock: Clock) -> None:
-        self._outbox = outbox
+    def __init__(self, owner: Owner, clerk: Clerk) -> None:
+        self._owner = owner
+        self._outbox = owner.outbox
         self._clerk = clerk
-        self._clock = clock
-        self.problem: str | None = None
+        self._sealed: Sealed | None = None
+        self._troubles: dict[object, str] = {}
+        """Why each write that has failed, or is overdue, is not done."""
         self.observers: list[Callable[[Batch, float], None]] = []
         """Told of each stored batch, and the seconds that it took."""
+
+    @property
+    def problem(self) -> str | None:
+        return next(iter(self._troubles.values()), None)
 
     async def run(self) -> None:
         """Raises Fenced once another node has taken this one's rooms."""
@@ -36,36 +46,51 @@ class Committer:
             if not sealed.batch:
                 outbox.release(sealed, Receipt())
                 continue
-            receipt = await self._store(sealed.batch)
+            self._sealed = sealed
+            receipt = await self.insist(self._clerk.store.commit, sealed.batch)
+            self._sealed = None
             for observer in self.observers:
                 observer(sealed.batch, time() - began)
+            if receipt.lost_codes or receipt.lost_seats:
+                self._owner.concede(sealed.batch, receipt)
             outbox.release(sealed, receipt)
             await asyncio.sleep(began + SPACING - time())
 
-    async def _store(self, batch: Batch) -> Receipt:
-        watchdog = asyncio.get_running_loop().call_later(STALL_SECONDS, self._stall)
+    async def insist(self, work: Callable[[*Ts], T], /, *args: *Ts) -> T:
+        """Writes until it works, or raises Fenced. If that takes long, play stands still."""
+        watchdog = asyncio.get_running_loop().call_later(STALL_SECONDS, self._stall, work)
         try:
             while True:
                 try:
-                    return await self._clerk.write(self._clerk.store.commit, batch)
+                    return await self._clerk.write(work, *args)
                 except Fenced:
                     raise
                 except Exception as error:
                     if str(error) != self.problem:
                         log.error("Cannot store moves; trying again. %s", error)
-                    self.problem = str(error)
+                    self._troubles[work] = str(error)
                     await asyncio.sleep(RETRY_SECONDS)
         finally:
             watchdog.cancel()
-            if self.problem is not None:
-                self.problem = None
+            if self._troubles and self._troubles.pop(work, None) and not self._troubles:
                 self._outbox.stalled = False
-                self._clock.resume("store")
+                self._owner.clock.resume("store")
 
-    def _stall(self) -> None:
-        self.problem = self.problem or "The store does not answer."
+    def _stall(self, work: object) -> None:
+        self._troubles.setdefault(work, "The store does not answer.")
         self._outbox.stalled = True
-        self._clock.pause("store")
+        self._owner.clock.pause("store")
+
+    def start_afresh(self) -> Mail:
+        """Forgets what was not stored, except new guests. Returns the mail that waited for it."""
+        outbox, sealed, self._sealed = self._outbox, self._sealed, None
+        guests = outbox.batch.guests
+        if sealed is not None:
+            guests = sealed.batch.guests + guests
+            for callback in sealed.callbacks:
+                outbox.after(callback)
+        outbox.batch = Batch(outbox.batch.seq, guests=guests)
+        return outbox.withdraw()
 
     async def settled(self) -> None:
         """Returns once all that has happened so far is stored, and sent."""

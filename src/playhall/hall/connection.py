@@ -45,7 +45,7 @@ def as_refusal(error: Exception) -> Refusal:
 
 
 class Connection(Attendee):
-    __slots__ = ("_backlog", "address", "closed", "hall", "token")
+    __slots__ = ("_backlog", "address", "closed", "hall", "returning", "token")
 
     def __init__(
         self, hall: "Hall", outlet: Outlet, delta: bool, address: str | None, number: int
@@ -56,6 +56,8 @@ class Connection(Attendee):
         """None for a direct loopback client, whom no limit by address holds."""
         self.token = ""
         self.closed = False
+        self.returning = False
+        """The player was known before, and so may have another connection."""
         self._backlog: deque[Callable[[], None]] | None = None
         """Not None while something is awaited: the requests that came meanwhile."""
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from playhall.hall.chat import ChatDesk
+from playhall.hall.cluster.ushers import ClusterUshers
 from playhall.hall.lobby import Lobby
 from playhall.hall.room_list import RoomList
 from playhall.hall.ushers import Ushers
@@ -16,4 +17,4 @@ class Desks:
         self.listings = RoomList(hall)
         self.lobby = Lobby(hall, self.listings)
         self.chat = ChatDesk(hall, self.lobby)
-        self.ushers = Ushers(hall, self.listings)
+        self.ushers = (Ushers if hall.cluster is None else ClusterUshers)(hall, self.listings)

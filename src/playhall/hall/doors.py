@@ -10,10 +10,10 @@ import msgspec
 from playhall.engine.rules import Rules
 from playhall.hall.allowance import Allowance
 from playhall.hall.connection import Connection
-from playhall.hall.live_room import Role
-from playhall.hall.venue import Answer, Venue
+from playhall.hall.live_room import LiveRoom, Role
+from playhall.hall.venue import Answer, Attendee, Venue
 from playhall.protocol import requests
-from playhall.protocol.acks import Ack
+from playhall.protocol.acks import Ack, Entered
 from playhall.protocol.errors import Refusal
 from playhall.protocol.text import fold
 
@@ -45,9 +45,7 @@ class Doors:
         """Raises `already_seated` unless the connection may go to another room."""
         venue = connection.venue
         if venue is not None and venue.holds(connection):
-            raise Refusal(
-                "already_seated", f"You are already in room {venue.code}. Leave it first."
-            )
+            raise already_seated(venue.code)
 
     def with_data(self, connection: Connection, rules: Rules, then: Callable[[], Answer]) -> Answer:
         """Calls `then` once `connection.data` is what `load_player` has for this game."""
@@ -60,7 +58,8 @@ class Doors:
     ) -> Ack | None:
         assert self.hall.hooks.load_player is not None
         async with asyncio.timeout(self.hall.settings.job_timeout):
-            loaded = await self.hall.hooks.load_player(connection.person, rules.name)
+            member = await self.hall.accounts.member(connection)
+            loaded = await self.hall.hooks.load_player(member, rules.name)
         connection.data = None if loaded is None else msgspec.json.encode(loaded)
         if connection.data is not None:
             # Data of the wrong shape must fail this request, and not the whole match later.
@@ -103,11 +102,7 @@ class Doors:
 
         def enter() -> Answer:
             self.check_free(connection)
-            if room.closed:
-                raise Refusal("no_such_room", "That room has just closed.")
-            if room.room.facts.ranked and role == "player":
-                raise room.room.why_closed() or Refusal("forbidden", "That room is a ranked match.")
-            return room.enter(connection, role)
+            return let_in(room, connection, role)
 
         return self.with_data(connection, room.room.rules, enter)
 
@@ -125,17 +120,30 @@ class Doors:
             room.resume(connection)
         return None
 
-    def evict(self, player: str, message: str) -> None:
-        """Takes a player's seat at once, as a ban or the deletion of their account does."""
+    def evict(self, player: str, message: str) -> Awaitable[None] | None:
+        """Takes a player's seat, as a ban does. For one on another node, it says when."""
         if (room := self.hall.owner.seats.get(player)) is not None:
             room.remove(player, "kicked", message)
+        return None
 
     def _rematch(self, connection: Connection, request: requests.Rematch) -> Answer:
-        rules = self.hall.games[_venue(connection).game]
+        rules = self.hall.rules(_venue(connection).game)
         return self.with_data(connection, rules, partial(self._pass_on, connection, request))
 
     def _pass_on(self, connection: Connection, request: requests.Request) -> Answer:
         return _venue(connection).handle(connection, request)
+
+
+def already_seated(code: str) -> Refusal:
+    return Refusal("already_seated", f"You are already in room {code}. Leave it first.")
+
+
+def let_in(room: LiveRoom, attendee: Attendee, role: Role) -> Entered:
+    if room.closed:
+        raise Refusal("no_such_room", "That room has just closed.")
+    if room.room.facts.ranked and role == "player":
+        raise room.room.why_closed() or Refusal("forbidden", "That room is a ranked match.")
+    return room.enter(attendee, role)
 
 
 def _venue(connection: Connection) -> Venue:

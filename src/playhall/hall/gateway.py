@@ -73,6 +73,7 @@ class Gateway:
         if old is not None and old.number > connection.number:
             self._reject(connection, Refusal("forbidden", "You have connected again since."))
             return
+        connection.returning = True
         self._welcome(connection, known)
         # The seat goes straight to the new connection, so the game sees no drop.
         resuming = self._hall.doors.resume(connection, seat)
@@ -81,6 +82,10 @@ class Gateway:
         self._arrive(connection)
         if resuming is not None:
             await resuming
+
+    def outnumber(self, number: int) -> None:
+        """Later connections here rank above this one of another node, whose clock may be ahead."""
+        self._number = max(self._number, number)
 
     def _reject(self, connection: Connection, why: Refusal) -> None:
         self._hall.owner.refusals[why.code] += 1

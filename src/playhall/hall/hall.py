@@ -5,15 +5,17 @@ import logging
 import secrets
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from typing import Any, TypeVar
 
 import msgspec
 
+from playhall.bus import Bus
 from playhall.engine.rules import Rules
 from playhall.game import Game, GameError
 from playhall.hall import desks
 from playhall.hall.accounts import Accounts
+from playhall.hall.cluster.cluster import Cluster
 from playhall.hall.committer import Committer
 from playhall.hall.connection import Connection
 from playhall.hall.doors import Doors
@@ -22,10 +24,12 @@ from playhall.hall.hooks import Credentials, Hooks
 from playhall.hall.outlet import Outlet
 from playhall.hall.owner import Owner
 from playhall.hall.settings import Settings
+from playhall.hall.tenure import Tenure
 from playhall.hall.venue import Answer
 from playhall.protocol.errors import Refusal
 from playhall.protocol.requests import Auth, Ping, Request
 from playhall.store import Clerk, Store, StoreError
+from playhall.store.batch import StoredRoom
 
 log = logging.getLogger("playhall")
 
@@ -39,6 +43,7 @@ STOP_SECONDS = 5.0
 class Hall:
     """Its parts exist only inside `running`.
 
+    With a `bus`, it is one node of a cluster, and its store needs a `node` name of its own.
     With `inline`, nothing leaves the loop's thread, so a test can run it in virtual time.
     """
 
@@ -49,6 +54,7 @@ class Hall:
         settings: Settings | None = None,
         hooks: Hooks | None = None,
         *,
+        bus: Bus | None = None,
         inline: bool = False,
         entropy: Callable[[int], bytes] = secrets.token_bytes,
     ) -> None:
@@ -59,6 +65,8 @@ class Hall:
         self.settings = settings or Settings()
         self.hooks = hooks or Hooks()
         self.inline = inline
+        self.bus = bus
+        self.cluster: Cluster | None = None
         self.open = False
         self.handlers: dict[type[Request], Callable[[Connection, Any], Answer]] = {}
         self._entropy = entropy
@@ -71,15 +79,17 @@ class Hall:
         try:
             stored = await self.clerk.write(self.store.open)
             self._assemble()
-            self.owner.recover(stored)
-            self.spawn(self.committer.run())
-            self.every(1, self._tidy)
-            self.open = True
-            try:
-                yield self
-            finally:
-                await self._stop()
+            async with nullcontext() if self.cluster is None else self.cluster.running():
+                self.recover(stored)
+                self.spawn(self._tenure.run())
+                self.every(1, self._tidy)
+                self.open = True
+                try:
+                    yield self
+                finally:
+                    await self._stop()
         finally:
+            await self._end_tasks()
             self._threads.shutdown(wait=False, cancel_futures=True)
             await self.clerk.write(self.store.close)
             self.clerk.close()
@@ -89,23 +99,37 @@ class Hall:
             self.games, self.settings, self.hooks.resources, self._offload, self._entropy
         )
         self.outbox = self.owner.outbox
-        self.committer = Committer(self.outbox, self.clerk, self.owner.clock)
+        self.committer = Committer(self.owner, self.clerk)
+        self._tenure = Tenure(self)
         self.gateway = Gateway(self)
-        self.doors = Doors(self)
+        self.cluster = None if self.bus is None else Cluster(self, self.bus)
+        self.doors: Doors = Doors(self) if self.cluster is None else self.cluster.doors
         self.accounts = Accounts(self)
         self.handle(Ping, lambda connection, request: None)
         self.desks = desks.Desks(self)
 
+    def recover(self, stored: list[StoredRoom]) -> None:
+        (self.owner if self.cluster is None else self.cluster.succession).recover(stored)
+
     async def _stop(self) -> None:
         self.open = False
         self.owner.stop()
+        settled = True
         try:
             async with asyncio.timeout(STOP_SECONDS):
                 await self.committer.settled()
         except TimeoutError:
             log.error("Stopping without the store. Nobody has seen what it did not take.")
+            settled = False
+        if self.cluster is not None:
+            self.cluster.host.hush()
         for room in list(self.owner.rooms.values()):
             room.abandon()
+        await self._end_tasks()
+        if self.cluster is not None and settled:
+            await self.cluster.retire()
+
+    async def _end_tasks(self) -> None:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -139,7 +163,8 @@ class Hall:
         """Why this node cannot take players now. Empty when it can."""
         if not self.open:
             return ["The hall is not running."]
-        return [self.committer.problem] if self.committer.problem else []
+        found = self._tenure.problem, self.committer.problem, self.cluster and self.cluster.problem
+        return [problem for problem in found if problem]
 
     def handle(self, kind: type[R], handler: Callable[[Connection, R], Answer]) -> None:
         """Says who answers a kind of request.

@@ -72,12 +72,17 @@ class Matchmaker:
                 return PartyCode(self._parties.enter(order.person, order.code))
             case orders.QuitParty():
                 self._parties.quit(order.player)
+            case orders.RestoreParty():
+                self._parties.restore(order.player, order.party, self._now())
             case orders.Unseated(pairing=pairing):
                 line = self._lines[pairing.game, pairing.ranked]
                 for ticket in pairing.table.tickets:
                     if self._stands(line, ticket):
                         line.waiting[ticket.players] = ticket
         return None
+
+    def company(self, player: str) -> tuple[str, ...]:
+        return self._parties.present(player)
 
     def _enqueue(self, player: str, line: Line) -> Answer:
         held = self._tickets.get(player)

@@ -40,12 +40,23 @@ class QuitParty(Struct, tag=True, gc=False):
     player: str
 
 
+class RestoreParty(Struct, tag=True, gc=False):
+    """Tells a new matchmaker of the party that a player was in."""
+
+    player: str
+    party: Party
+
+
 class Pairing(Struct, tag=True, gc=False):
     """A table to be seated. Each ticket ends as its players sit down, or comes back `Unseated`."""
 
     game: str
     ranked: bool
     table: Table
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return tuple([player for ticket in self.table.tickets for player in ticket.players])
 
 
 class Unseated(Struct, tag=True, gc=False):
@@ -54,7 +65,7 @@ class Unseated(Struct, tag=True, gc=False):
     pairing: Pairing
 
 
-Order = Enqueue | Withdraw | Presence | EnterParty | QuitParty | Unseated
+Order = Enqueue | Withdraw | Presence | EnterParty | QuitParty | RestoreParty | Unseated
 
 
 class Queues(Protocol):

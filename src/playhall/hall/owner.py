@@ -17,7 +17,7 @@ from playhall.hall.outbox import Outbox
 from playhall.hall.settings import Settings
 from playhall.lobby.codes import new_code
 from playhall.lobby.room import Room
-from playhall.store.batch import NewRoom, StoredRoom
+from playhall.store.batch import Batch, NewRoom, Receipt, StoredRoom
 
 log = logging.getLogger("playhall")
 
@@ -48,6 +48,8 @@ class Owner:
         """Codes of rooms that opened, changed or closed. The room list takes them out."""
         self.unreadable: dict[str, str] = {}
         """Why each stored room that could not be loaded was not, by code."""
+        self.spare_codes: list[str] = []
+        """Codes that no node had a moment ago."""
         self.refusals: Counter[str] = Counter()
         self._entropy = entropy
         self._last_id = 0
@@ -58,14 +60,22 @@ class Owner:
     def new_key(self) -> bytes:
         return self._entropy(16)
 
+    def new_code(self) -> str:
+        return self.spare_codes.pop() if self.spare_codes else new_code(self)
+
     def open(
-        self, rules: Rules, options: Struct, private: bool = False, ranked: bool = False
+        self,
+        rules: Rules,
+        options: Struct,
+        private: bool = False,
+        ranked: bool = False,
+        code: str | None = None,
     ) -> LiveRoom:
         self.outbox.check_room()
         # Milliseconds, then enough random bits that two nodes do not meet.
         room_id = time.time_ns() // 1_000_000 << 21 | int.from_bytes(self._entropy(3)) >> 3
         self._last_id = room_id = max(room_id, self._last_id + 1)
-        code = new_code(self)
+        code = code or self.new_code()
         live = LiveRoom(self, Room.new(room_id, code, rules, options, private, ranked))
         self.rooms[code] = live
         self.outbox.batch.opened.append(NewRoom(room_id, code, rules.name))
@@ -113,6 +123,16 @@ class Owner:
         for player in room.room.people():
             if self.seats.get(player) is room:
                 del self.seats[player]
+
+    def concede(self, batch: Batch, receipt: Receipt) -> None:
+        """Gives up the codes and seats that another node stored first."""
+        for opened in batch.opened:
+            if opened.id in receipt.lost_codes and (room := self.rooms.get(opened.code)):
+                room.close("Another room took this code at the same moment. Open a new one.")
+        for player in receipt.lost_seats:
+            room = self.seats.get(player)
+            if room is not None and room.room.id == batch.seats[player]:
+                room.remove(player, "kicked", "You have a seat in another room.")
 
     def stop(self) -> None:
         """Stops time, and has every realtime room saved as it is now."""

@@ -47,6 +47,21 @@ class Parties:
         self._announce(code)
         return code
 
+    def restore(self, player: str, party: Party, now: float) -> None:
+        """The other members count as away, until their own nodes speak for them."""
+        assert party.code is not None
+        if party.code not in self._members:
+            self._members[party.code] = {}
+        members = self._members[party.code]
+        known = bool(members)
+        for person in party.members:
+            if person.id == player and self._codes.get(player) != party.code:
+                self.quit(player)
+            if person.id not in self._codes and (person.id == player or not known):
+                members[person.id], self._codes[person.id] = person, party.code
+                self._away[person.id] = now
+        self.note(player, True, now)
+
     def quit(self, player: str) -> None:
         code = self._codes.pop(player, None)
         if code is None:

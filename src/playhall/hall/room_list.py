@@ -46,6 +46,8 @@ class RoomList:
         """Has every node `hear` the news, this one included."""
         self.entries: dict[str, Entry] = {}
         """By code."""
+        self.own: dict[str, Entry] = {}
+        """Those of this node, as it last reported them."""
         self._hall = hall
         self._shelves: defaultdict[Shelf, list[tuple[int, str]]] = defaultdict(list)
         """The id and code of each room, in order."""
@@ -54,7 +56,7 @@ class RoomList:
         """Rooms that someone may know differently from the front page as it is."""
         self._new: set[str] = set()
         hall.handle(Rooms, self._rooms)
-        hall.every(REFRESH_SECONDS, self._refresh)
+        hall.every(REFRESH_SECONDS, self.refresh)
 
     def _rooms(self, connection: Connection, request: Rooms) -> RoomPage:
         return self.page(request.game, request.after, request.watchable)
@@ -64,7 +66,7 @@ class RoomList:
     ) -> RoomPage:
         """Rooms with a free seat or, if `watchable`, those open to spectators."""
         name = self._hall.rules(game).name if game else None
-        self._refresh()
+        self.refresh()
         shelf = self._shelves["watchable" if watchable else "joinable", name]
         try:
             end = bisect_left(shelf, (int(after, 16), "")) if after else len(shelf)
@@ -76,7 +78,7 @@ class RoomList:
 
     def vacancies(self, game: str, seats: int = 1, drop_in: bool = True) -> Iterator[str]:
         """The codes of rooms with this many seats free, oldest first."""
-        self._refresh()
+        self.refresh()
         for _, code in self._shelves["drop-in" if drop_in else "joinable", game]:
             listing = self.entries[code].listing
             if listing.capacity - listing.players >= seats:
@@ -99,7 +101,7 @@ class RoomList:
         return news if stale else None
 
     def _front(self) -> dict[str, Listing]:
-        self._refresh()
+        self.refresh()
         front: dict[str, Listing] = {}
         for shelf in (self._shelves["joinable", None], self._shelves["watchable", None]):
             for _, code in shelf[: -FRONT_PAGE - 1 : -1]:
@@ -110,7 +112,7 @@ class RoomList:
                 self._stale[code] = None
         return front
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         owner = self._hall.owner
         if not owner.changed:
             return
@@ -120,9 +122,10 @@ class RoomList:
             if live is not None and (listing := live.room.listing()) is not None:
                 room, rules = live.room, live.room.rules
                 world = rules.game.drop_in and room.options == rules.default_options
-                if (entry := Entry(room.id, listing, world)) != self.entries.get(code):
+                if (entry := Entry(room.id, listing, world)) != self.own.get(code):
+                    self.own[code] = entry
                     news.listed.append(entry)
-            elif code in self.entries:
+            elif self.own.pop(code, None):
                 news.unlisted.append(code)
         owner.changed.clear()
         if news.listed or news.unlisted:

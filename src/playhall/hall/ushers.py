@@ -1,7 +1,7 @@
 """Matchmaking at the connections: takes requests to the matchmaker, and players to their seats."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from playhall.hall.connection import Connection, as_refusal
 from playhall.hall.live_room import LiveRoom
 from playhall.hall.matchmaker import Matchmaker, shape_of
 from playhall.hall.room_list import RoomList
-from playhall.hall.venue import Answer
+from playhall.hall.venue import Answer, Attendee, outcome
 from playhall.protocol import requests
 from playhall.protocol.acks import Ack, Entered
 from playhall.protocol.errors import Refusal
@@ -28,7 +28,7 @@ WORLDS_TRIED = 8
 
 class Ushers:
     def __init__(self, hall: "Hall", rooms: RoomList) -> None:
-        self.queues: orders.Queues = Matchmaker(hall, self)
+        self.queues = self._open_queues(hall)
         self.tickets: dict[Connection, Queued] = {}
         """As the matchmaker last told each connection, as are `parties`."""
         self.parties: dict[Connection, Party] = {}
@@ -43,11 +43,14 @@ class Ushers:
         hall.gateway.on_placed.append(self._placed)
         hall.gateway.on_departed.append(self._departed)
 
+    def _open_queues(self, hall: "Hall") -> orders.Queues:
+        return Matchmaker(hall, self)
+
     def _arrived(self, connection: Connection) -> None:
         self.queues.submit(orders.Presence(connection.person.id, True))
 
     def _placed(self, connection: Connection) -> None:
-        if connection in self.tickets and not _is_free(connection):
+        if connection in self.tickets and not is_free(connection):
             self.queues.submit(orders.Withdraw(connection.person.id))
 
     def _departed(self, connection: Connection) -> None:
@@ -65,6 +68,11 @@ class Ushers:
             return self.queues.submit(
                 orders.Enqueue(connection.person.id, rules.name, request.ranked)
             )
+        return self._find_world(connection, company, rules)
+
+    def _find_world(
+        self, connection: Connection, company: list[Connection], rules: Rules
+    ) -> Answer:
         if company[0] is not connection:
             raise Refusal("forbidden", "Only the leader of a party can queue for it.")
         if self._hall.hooks.load_player is None:
@@ -84,7 +92,7 @@ class Ushers:
             return None
         try:
             order = orders.EnterParty(connection.person, fold(request.code))
-            return await _answer(self.queues.submit(order))
+            return await outcome(self.queues.submit(order))
         except Refusal as why:
             if why.code == "not_found":
                 wrong_codes.spend(connection.address)
@@ -101,7 +109,7 @@ class Ushers:
             return [connection]
         company = self._connected(tuple(member.id for member in party.members))
         for member in company:
-            if not _is_free(member):
+            if not is_free(member):
                 raise Refusal("already_seated", f"{member.person.name} is still in a room.")
         return company
 
@@ -130,7 +138,7 @@ class Ushers:
             self._hall.spawn(self._load_and_seat(pairing))
 
     async def _load_and_seat(self, pairing: orders.Pairing) -> None:
-        rules, connections = self._hall.games[pairing.game], self._connected(_players(pairing))
+        rules, connections = self._hall.games[pairing.game], self._connected(pairing.players)
         loads = [self._load(connection, rules) for connection in connections]
         found = await asyncio.gather(*loads, return_exceptions=True)
         for connection, data in zip(connections, found, strict=True):
@@ -142,18 +150,19 @@ class Ushers:
         self._seat(pairing)
 
     async def _load(self, connection: Connection, rules: Rules) -> bytes | None:
-        await _answer(self._hall.doors.with_data(connection, rules, lambda: None))
+        await outcome(self._hall.doors.with_data(connection, rules, lambda: None))
         return connection.data
+
+    def is_due(self, connection: Connection, pairing: orders.Pairing) -> bool:
+        """Whether the connection still waits for such a table."""
+        # A rematch can begin under a ticket, with nobody changing places.
+        self._placed(connection)
+        return self.tickets.get(connection) == Queued(pairing.game, pairing.ranked)
 
     def _seat(self, pairing: orders.Pairing) -> None:
         """Seats the whole table, or nobody."""
-        rules, players = self._hall.games[pairing.game], _players(pairing)
-        ticket, due = Queued(pairing.game, pairing.ranked), []
-        for connection in self._connected(players):
-            # A rematch can begin under a ticket, with nobody changing places.
-            self._placed(connection)
-            if self.tickets.get(connection) == ticket:
-                due.append(connection)
+        rules, players = self._hall.games[pairing.game], pairing.players
+        due = [c for c in self._connected(players) if self.is_due(c, pairing)]
         try:
             if len(due) < len(players):
                 raise Refusal("wrong_phase", "Someone has left the queue.")
@@ -161,21 +170,14 @@ class Ushers:
         except Refusal:
             self.queues.submit(orders.Unseated(pairing))
             return
-        teams = [team for teams in pairing.table.teams for team in teams]
-        for connection in due:
-            # The end of the ticket then comes with the room, and not a moment before.
-            self._hall.outbox.fence(connection)
-        for connection, team in zip(due, teams, strict=True):
-            room.enter(connection, "player", team if rules.game.teams else None)
-        for _ in range(pairing.table.bots):
-            room.add_bot()
+        fill(room, pairing, due)
 
     async def _load_and_drop_in(self, company: list[Connection], rules: Rules) -> Entered | None:
         await asyncio.gather(*(self._load(member, rules) for member in company))
         if company[0].closed:
             return None
         self._hall.doors.check_free(company[0])
-        return self._drop_in([m for m in company if not m.closed and _is_free(m)], rules)
+        return self._drop_in([m for m in company if not m.closed and is_free(m)], rules)
 
     def _drop_in(self, company: list[Connection], rules: Rules) -> Entered:
         owner = self._hall.owner
@@ -189,6 +191,18 @@ class Ushers:
         return _enter(owner.open(rules, rules.options_type()), company)
 
 
+def fill(room: LiveRoom, pairing: orders.Pairing, attendees: Sequence[Attendee]) -> None:
+    """Seats a table's players, who come in its order, and then its bots."""
+    teams = [team for teams in pairing.table.teams for team in teams]
+    for attendee in attendees:
+        # The end of the ticket then comes with the room, and not a moment before.
+        room.outbox.fence(attendee)
+    for attendee, team in zip(attendees, teams, strict=True):
+        room.enter(attendee, "player", team if room.room.rules.game.teams else None)
+    for _ in range(pairing.table.bots):
+        room.add_bot()
+
+
 def _enter(room: LiveRoom, company: list[Connection]) -> Entered:
     entered = room.enter(company[0])
     for member in company[1:]:
@@ -199,13 +213,5 @@ def _enter(room: LiveRoom, company: list[Connection]) -> Entered:
     return entered
 
 
-def _is_free(connection: Connection) -> bool:
+def is_free(connection: Connection) -> bool:
     return connection.venue is None or not connection.venue.holds(connection)
-
-
-def _players(pairing: orders.Pairing) -> tuple[str, ...]:
-    return tuple([player for ticket in pairing.table.tickets for player in ticket.players])
-
-
-async def _answer(answer: Answer) -> Ack | None:
-    return await answer if isinstance(answer, Awaitable) else answer

@@ -14,6 +14,13 @@ from playhall.protocol.requests import Act, Request
 Answer = Ack | Awaitable[Ack | None] | None
 """What a request comes to, unless it raises a Refusal. None is a plain `ok`."""
 
+IN_DOUBT = "The server lost touch with the room, so this may not have happened. See its next state."
+"""With `busy`: the one refusal after which a request may have taken effect."""
+
+
+async def outcome(answer: Answer) -> Ack | None:
+    return await answer if isinstance(answer, Awaitable) else answer
+
 
 class Venue(Protocol):
     """A room as a connection sees it."""

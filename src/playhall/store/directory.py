@@ -9,7 +9,7 @@ from playhall.store.batch import Batch, NewRoom, StoredRoom
 from playhall.store.leases import NODE
 from playhall.store.link import Link
 from playhall.store.schema import rooms, seats
-from playhall.store.statement import MOST, Statement, given, insert_given, value
+from playhall.store.statement import Statement, given, insert_given
 
 
 class Location(Struct, frozen=True):
@@ -45,28 +45,32 @@ _ELSEWHERE = Statement(
 )
 
 _located = select(rooms.c.id, rooms.c.code, rooms.c.game, rooms.c.node)
-_BY_CODE = Statement(_located.where(rooms.c.code == value("code", rooms.c.code)))
-_BY_PLAYER = Statement(
-    _located.join(seats, seats.c.room == rooms.c.id).where(
-        seats.c.player == value("player", seats.c.player)
-    )
+_BY_CODES = Statement(_located.where(rooms.c.code.in_(select(given(rooms.c.code)))))
+_BY_PLAYERS = Statement(
+    _located.add_columns(seats.c.player)
+    .join(seats, seats.c.room == rooms.c.id)
+    .where(seats.c.player.in_(_PLAYERS))
 )
 
 _stored = select(rooms.c.id, rooms.c.code, rooms.c.game, rooms.c.head, rooms.c.snapshot)
 _OWNED = Statement(_stored.where(rooms.c.node == NODE, rooms.c.head.is_not(None)).order_by("id"))
-_STORED = Statement(_stored.where(rooms.c.id.in_(_IDS), rooms.c.head.is_not(None)))
+_STORED = Statement(
+    _stored.where(rooms.c.id.in_(_IDS), rooms.c.node == NODE, rooms.c.head.is_not(None))
+)
+_ORPHANS = Statement(select(rooms.c.id, rooms.c.game).where(rooms.c.node.is_(None)).order_by("id"))
 _ADOPT = Statement(
     update(rooms)
     .where(
         rooms.c.id.in_(
             select(rooms.c.id)
-            .where(rooms.c.node.is_(None))
-            .limit(MOST)
+            .where(rooms.c.id.in_(_IDS), rooms.c.node.is_(None))
             .with_for_update(skip_locked=True)
         )
     )
     .values(node=NODE)
-    .returning(rooms.c.id)
+)
+_GIVE_UP = Statement(
+    update(rooms).where(rooms.c.id.in_(_IDS), rooms.c.node == NODE).values(node=null())
 )
 _DISOWN = Statement(update(rooms).where(rooms.c.node == NODE).values(node=null()))
 
@@ -99,14 +103,13 @@ def lost_seats(link: Link, node: str, batch: Batch) -> list[str]:
     return [player for (player,) in link.all(_ELSEWHERE, wanted, owner=node)]
 
 
-def by_code(link: Link, code: str) -> Location | None:
-    row = link.one(_BY_CODE, code=code)
-    return None if row is None else Location(*row)
+def by_codes(link: Link, codes: Iterable[str]) -> dict[str, Location]:
+    return {row[1]: Location(*row) for row in link.all(_BY_CODES, [(code,) for code in codes])}
 
 
-def by_player(link: Link, player: str) -> Location | None:
-    row = link.one(_BY_PLAYER, player=player)
-    return None if row is None else Location(*row)
+def by_players(link: Link, players: Iterable[str]) -> dict[str, Location]:
+    rows = link.all(_BY_PLAYERS, [(player,) for player in players])
+    return {player: Location(*row) for *row, player in rows}
 
 
 def owned(link: Link, node: str) -> list[StoredRoom]:
@@ -114,10 +117,20 @@ def owned(link: Link, node: str) -> list[StoredRoom]:
     return [StoredRoom(*row) for row in link.all(_OWNED, owner=node)]
 
 
-def adopt(link: Link, node: str, most: int) -> list[StoredRoom]:
-    """Gives `node` up to `most` of the rooms that have no owner."""
-    adopted = link.all(_ADOPT, owner=node, most=most)
-    return [StoredRoom(*row) for row in link.all(_STORED, adopted)]
+def orphans(link: Link) -> dict[int, str]:
+    """The game of each room that has no owner."""
+    return dict(link.all(_ORPHANS))
+
+
+def adopt(link: Link, node: str, wanted: list[int]) -> list[StoredRoom]:
+    """Gives `node` those that have no owner. Doing it again returns the same rooms."""
+    ids = [(room,) for room in wanted]
+    link.run(_ADOPT, ids, owner=node)
+    return [StoredRoom(*row) for row in link.all(_STORED, ids, owner=node)]
+
+
+def give_up(link: Link, node: str, unwanted: list[int]) -> None:
+    link.run(_GIVE_UP, [(room,) for room in unwanted], owner=node)
 
 
 def disown(link: Link, node: str) -> None:

@@ -15,6 +15,14 @@ class Lease(Struct, frozen=True):
     epoch: int
 
 
+class Term(Struct, frozen=True):
+    """A node's lease, as the others see it."""
+
+    epoch: int
+    expires: float
+    alive: bool
+
+
 NODE = value("owner", nodes.c.id)
 EPOCH = value("held", nodes.c.epoch)
 _EXPIRY = Now() + value("seconds", nodes.c.expires)
@@ -37,7 +45,9 @@ _CLAIM = Statement(
 _RENEW = Statement(update(nodes).where(_MINE).values(expires=_EXPIRY))
 _RETIRE = Statement(update(nodes).where(_MINE).values(expires=null(), epoch=nodes.c.epoch + 1))
 _NODES = Statement(
-    select(nodes.c.id, nodes.c.expires > Now()).where(nodes.c.expires.is_not(None)).order_by("id")
+    select(nodes.c.id, nodes.c.epoch, nodes.c.expires, nodes.c.expires > Now())
+    .where(nodes.c.expires.is_not(None))
+    .order_by("id")
 )
 
 
@@ -63,9 +73,14 @@ def retire(link: Link, lease: Lease) -> None:
     link.run(_RETIRE, owner=lease.node, held=lease.epoch)
 
 
+def terms(link: Link) -> dict[str, Term]:
+    """The lease of each node that has not retired."""
+    return {node: Term(epoch, end, bool(alive)) for node, epoch, end, alive in link.all(_NODES)}
+
+
 def roll(link: Link) -> dict[str, bool]:
     """Whether each node that has not retired is alive."""
-    return {node: bool(alive) for node, alive in link.all(_NODES)}
+    return {node: term.alive for node, term in terms(link).items()}
 
 
 def _fenced(lease: Lease) -> Fenced:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from playhall.store import directory, leases, retention, takeover
 from playhall.store.batch import Batch, Receipt, StoredRoom
@@ -10,6 +10,7 @@ from playhall.store.database import Database
 from playhall.store.errors import InUse, StoreError
 from playhall.store.journal import Journal
 from playhall.store.leases import Lease
+from playhall.store.link import Link
 
 log = logging.getLogger("playhall.store")
 
@@ -60,8 +61,9 @@ class Store(Database):
             takeover.recover(self.writer, lease, self.lease_seconds, replays=self._replays)
             self._journal = Journal(self.writer, lease, replays=self._replays)
             if self.node == _SOLE:
-                self.bury()
-                self.adopt(_ALL)
+                for node in leases.roll(self.writer).keys() - {_SOLE}:
+                    self.bury(node)
+                self.adopt(list(directory.orphans(self.writer)))
             return self.owned()
         except BaseException:
             self._journal = None
@@ -84,10 +86,8 @@ class Store(Database):
         return receipt
 
     def tidy(self) -> None:
-        """Renews the lease and does a little housekeeping. Call it about once a second."""
+        """Does a little housekeeping. Call it about once a second."""
         journal = self._opened()
-        if not self._reserved:
-            self.renew()
         self._tidied += 1
         idle, self._busy = not self._busy, False
         if idle or self._tidied % _FOLD_EVERY == 0:
@@ -103,16 +103,25 @@ class Store(Database):
             pass
 
     def renew(self) -> None:
-        leases.renew(self.writer, self._opened().lease, self.lease_seconds)
+        """Call it several times in each lease. A store that keeps other servers out needs none."""
+        if not self._reserved:
+            leases.renew(self.writer, self._opened().lease, self.lease_seconds)
 
-    def bury(self) -> list[str]:
-        """Fences the nodes whose lease has run out, and puts their rooms up for adoption."""
-        lease = self._opened().lease
-        return takeover.bury(self.writer, lease, self.lease_seconds, replays=self._replays)
+    def bury(self, node: str) -> bool:
+        """Fences a node whose lease has run out, and puts its rooms up for adoption.
 
-    def adopt(self, most: int) -> list[StoredRoom]:
-        """Takes up to `most` ownerless rooms. After a StoreError, `owned` tells what was taken."""
-        return takeover.adopt(self.writer, self._opened().lease, most)
+        It has a link of its own, so any thread may call it, and commits go on meanwhile.
+        """
+        with closing(Link(self.backend)) as link:
+            return takeover.bury(link, node, self.lease_seconds, replays=self._replays)
+
+    def adopt(self, rooms: list[int]) -> list[StoredRoom]:
+        """Takes those that have no owner. After a StoreError, call it with the same ones again."""
+        return takeover.adopt(self.writer, self._opened().lease, rooms)
+
+    def give_up(self, rooms: list[int]) -> None:
+        """Undoes `adopt`, for rooms that this node could not load."""
+        takeover.give_up(self.writer, self._opened().lease, rooms)
 
     def owned(self) -> list[StoredRoom]:
         """This node's rooms, as of its last commit."""
@@ -146,15 +155,27 @@ class Store(Database):
         return self._journal
 
     def _claim(self) -> Lease:
-        """Waits out the lease of a server that crashed, unless it is known to be gone."""
-        deadline = time.monotonic() + self.lease_seconds + 0.5
+        """The first time, it waits out the lease of a server that may have crashed."""
+        deadline = time.monotonic() + (0 if self._epoch else self.lease_seconds + 0.5)
         overriding = _ALL if self._reserved else self._epoch
-        while not (lease := leases.claim(self.writer, self.node, self.lease_seconds, overriding)):
-            if time.monotonic() > deadline:
-                raise InUse(
-                    f"Another server is using the store at {self.backend.name}: "
-                    "stop that one, or run both with --redis."
-                )
+        while self._has_rival() or not (
+            lease := leases.claim(self.writer, self.node, self.lease_seconds, overriding)
+        ):
+            if time.monotonic() >= deadline:
+                raise self._in_use()
             time.sleep(0.1)
         self._epoch = lease.epoch
+        if self._has_rival():
+            raise self._in_use()
         return lease
+
+    def _has_rival(self) -> bool:
+        """A node on no bus and the nodes of a cluster would each hide rooms from the other."""
+        roll = {} if self._reserved else leases.roll(self.writer)
+        return any(up and (node == _SOLE) != (self.node == _SOLE) for node, up in roll.items())
+
+    def _in_use(self) -> InUse:
+        return InUse(
+            f"Another server is using the store at {self.backend.name}: "
+            "stop that one, or run both with --redis."
+        )

@@ -24,28 +24,33 @@ def vacate(link: Link, lease: Lease) -> None:
         leases.retire(link, lease)
 
 
-def bury(link: Link, own: Lease, seconds: float, *, replays: bool) -> list[str]:
-    """Fences and vacates each node whose lease has run out, and returns their names.
+def bury(link: Link, node: str, seconds: float, *, replays: bool) -> bool:
+    """Fences and vacates a node, if its lease has run out.
 
     The work is done under the dead node's name, so that only one survivor does it, and another
     carries on if that one dies too.
     """
-    buried = []
-    for node, alive in leases.roll(link).items():
-        if not alive and node != own.node and (lease := leases.claim(link, node, seconds)):
-            leases.renew(link, own, seconds)
-            try:
-                recover(link, lease, seconds, replays=replays)
-                vacate(link, lease)
-            except Fenced:
-                continue
-            buried.append(node)
-    return buried
+    lease = leases.claim(link, node, seconds)
+    if lease is None:
+        return False
+    try:
+        recover(link, lease, seconds, replays=replays)
+        vacate(link, lease)
+    except Fenced:
+        return False
+    return True
 
 
-def adopt(link: Link, lease: Lease, most: int) -> list[StoredRoom]:
-    """Takes up to `most` rooms that have no owner, and the undelivered results that have none."""
+def adopt(link: Link, lease: Lease, rooms: list[int]) -> list[StoredRoom]:
+    """Takes those of `rooms` that have no owner, and the undelivered results that have none."""
     with link.transaction():
         leases.hold(link, lease)
         deliveries.adopt(link, lease.node)
-        return directory.adopt(link, lease.node, most)
+        return directory.adopt(link, lease.node, rooms)
+
+
+def give_up(link: Link, lease: Lease, rooms: list[int]) -> None:
+    """Puts rooms of which the node has saved nothing up for adoption."""
+    with link.transaction():
+        leases.hold(link, lease)
+        directory.give_up(link, lease.node, rooms)

@@ -1,0 +1,57 @@
+"""The lobby and the room list, of which every node has a copy. A node out of reach is left out."""
+
+from playhall.hall.cluster.post import Note, Peer, Post
+from playhall.hall.lobby import Lobby, News
+from playhall.hall.room_list import Entry, RoomList, RoomNews
+
+
+class _Lobby(Note):
+    news: News
+
+
+class _Rooms(Note):
+    news: RoomNews
+
+
+class Bulletin:
+    def __init__(self, post: Post, lobby: Lobby, rooms: RoomList) -> None:
+        self._post = post
+        self._lobby = lobby
+        self._rooms = rooms
+        self._listed: dict[Peer, dict[str, Entry]] = {post.me: rooms.own}
+        lobby.node, lobby.publish, rooms.publish = post.me.name, self._say, self._list
+        post.on(_Lobby, lambda peer, note: lobby.hear(note.news))
+        post.on(_Rooms, self._hear_rooms)
+        post.on_up.append(self._brief)
+        post.on_down.append(self._forget)
+
+    def _say(self, news: News) -> None:
+        self._lobby.hear(news)
+        self._post.broadcast(_Lobby(news))
+
+    def _list(self, news: RoomNews) -> None:
+        self._merge(news)
+        self._post.broadcast(_Rooms(news))
+
+    def _hear_rooms(self, peer: Peer, note: _Rooms) -> None:
+        listed = self._listed.setdefault(peer, {})
+        for code in note.news.unlisted:
+            listed.pop(code, None)
+        for entry in note.news.listed:
+            listed[entry.listing.code] = entry
+        self._merge(note.news)
+
+    def _merge(self, news: RoomNews) -> None:
+        """A room's new owner may list it before its old one has stopped."""
+        kept = [own[code] for code in news.unlisted for own in self._listed.values() if code in own]
+        self._rooms.hear(RoomNews(news.listed + kept, news.unlisted))
+
+    def _brief(self, peer: Peer) -> None:
+        if peer is not self._post.me:
+            self._post.send(peer, _Lobby(self._lobby.census.statement(self._lobby.node, True)))
+            self._post.send(peer, _Rooms(RoomNews(list(self._rooms.own.values()), [])))
+
+    def _forget(self, peer: Peer) -> None:
+        if peer is not self._post.me:
+            self._lobby.hear(self._lobby.census.statement(peer.name, False))
+            self._merge(RoomNews([], list(self._listed.pop(peer, ()))))
