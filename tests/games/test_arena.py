@@ -1,11 +1,12 @@
 import asyncio
 import itertools
+from collections import Counter
 from random import Random
 
 import pytest
 
 from playhall.games.arena_moves import SIZE, Square, World, bright_color, free_place, slide
-from tests.support.hall import seated, visit
+from tests.support.hall import Visitor, seated, visit
 
 virtual = pytest.mark.virtual
 
@@ -133,7 +134,7 @@ async def test_a_dropped_player_stops_and_one_who_leaves_is_gone(halls):
 @virtual
 async def test_bots_collect_gems_and_make_the_top_list(halls):
     async with halls() as hall:
-        (ann,) = await seated(hall, "arena", 1, send_rate=10)
+        (ann,) = await seated(hall, "arena", 1, send_rate=10, solid=False)
         gems = len(ann.view["gems"])
         for _ in range(6):
             await ann.do("add_bot")
@@ -159,3 +160,12 @@ async def test_in_a_large_world_players_see_around_them_and_spectators_all(halls
                 for key, thing in watcher.view[kind].items():
                     far = max(abs(thing["x"] - x), abs(thing["y"] - y))
                     assert far <= 800 if key in player.view[kind] else far > 400
+
+
+@virtual
+async def test_play_seats_you_at_once_and_a_full_arena_opens_another(halls):
+    async with halls() as hall:
+        players = [Visitor(hall, name="Player") for _ in range(52)]
+        acks = await asyncio.gather(*(player.do("queue", game="arena") for player in players))
+        assert sorted(Counter(ack["code"] for ack in acks).values()) == [2, 50]
+        assert all(place(player) for player in players)

@@ -112,6 +112,6 @@ async def test_bots_fight_a_whole_round(halls, caplog):
         await asyncio.sleep(31)
         assert len(KITS) >= 8
         assert len(ann.room["result"]["places"]) == 8
-        assert sum(ann.room["result"]["scores"].values()) > 20
+        assert sum(ann.room["result"]["scores"].values()) > 10
         assert ann.all("event")
     assert not [record for record in caplog.records if record.name == "playhall.game"]

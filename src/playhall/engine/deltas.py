@@ -177,6 +177,8 @@ class Deltas:
                 leg = self._board(track.field, part)
                 # A number that is put over another one would be given a step.
                 text = b"[null],%b%b" % (track.prefix, _encode((part,)))
+            elif subset and track.patch is None and not leg.late and part.chosen == leg.window:
+                text = b""
             elif subset:
                 entered = part.chosen - leg.window
                 text = track.through(leg, part, entered)

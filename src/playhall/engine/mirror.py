@@ -128,12 +128,20 @@ class Mirror:
         olds = astuple(held)
         for index, now in enumerate(astuple(live)):
             was = olds[index]
-            if was != now:
-                field = shape.fields[index]
-                edit = self._edit_number if type(now) is type(was) in _NUMBERS else self._edit
-                inner = edit(held, field.name, force_setattr, was, now)
-                if inner is not None:
-                    patch += field.address, inner
+            if was == now:
+                continue
+            field, kind = shape.fields[index], type(now)
+            inner: Patch | None
+            # The first two cases are `_edit`'s, and nearly all that there are.
+            if kind is type(was) and kind in _NUMBERS:
+                inner = self._edit_number(held, field.name, force_setattr, was, now)
+            elif kind is type(was) and (nested := shape_of(kind)):
+                inner = self._edit_struct(nested, was, now) or None
+            else:
+                inner = self._edit(held, field.name, force_setattr, was, now)
+            if inner is not None:
+                patch.append(field.address)
+                patch.append(inner)
         return patch
 
     def _edit_dict(self, held: dict[Any, Any], live: dict[Any, Any]) -> dict[Any, Patch]:

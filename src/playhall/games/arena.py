@@ -134,9 +134,12 @@ class Arena(Game):
 
     @staticmethod
     def bot(view: Scene, seat: Seat, random: Random) -> Move:
-        """Makes for the nearest gem, and now and then strays, which gets it round others."""
+        """Makes for the nearest free gem, and now and then strays, which gets it round others."""
         me = view.players[seat]
-        gem = min(view.gems.values(), key=lambda g: dist((g.x, g.y), (me.x, me.y)), default=None)
+        others = [other for other in view.players.values() if other is not me]
+        gems = sorted(view.gems.values(), key=lambda gem: dist((gem.x, gem.y), (me.x, me.y)))
+        free = (g for g in gems if all(towards(other, g.x, g.y) != (0, 0) for other in others))
+        gem = next(free, None)
         if gem is None or random.random() < 0.15:
             return Move("steer", dx=random.randint(-1, 1), dy=random.randint(-1, 1))
         dx, dy = towards(me, gem.x, gem.y)
