@@ -82,7 +82,11 @@ export function world(element, match, { hint, square = plainSquare, overlay }) {
       const seen = pixels[axis] / scale;
       const centre = (focus?.[axis ? "y" : "x"] ?? 0) + SIZE / 2;
       const spare = length - seen;
-      return spare < 0 ? spare / 2 : Math.max(0, Math.min(spare, centre - seen / 2));
+      if (spare < 0) return spare / 2;
+      // A camera that stopped at a wall would look further the other way than the player can see.
+      return sight && match.active
+        ? centre - seen / 2
+        : Math.max(0, Math.min(spare, centre - seen / 2));
     });
     pen.resetTransform();
     pen.clearRect(0, 0, canvas.width, canvas.height);

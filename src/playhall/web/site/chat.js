@@ -11,6 +11,8 @@ const LINES_KEPT = 200;
 const TYPING_EVERY_MS = 3000;
 const TYPING_LASTS_MS = 5000;
 const NAMES_LISTED = 3;
+/** In a larger room, comings and goings would drown the talk. */
+const CROWD = 16;
 
 /** @param {App} app */
 export function chat(app) {
@@ -80,7 +82,7 @@ export function chat(app) {
     if (channel !== (room?.code ?? null)) {
       channel = room?.code ?? null;
       log.replaceChildren();
-    } else {
+    } else if (now.length <= CROWD) {
       announce(without(now, seats), "joined");
       announce(without(seats, now), "left");
     }
