@@ -44,7 +44,7 @@ class Eights(Game):
     seats = (3, 6)
     spectators = True
     events = (Drew,)
-    page = "eights.js"
+    page = "page.js"
 
     class Options(Struct):
         turn_seconds: Annotated[int, Meta(ge=1, le=600, title="Seconds a turn")] = 30

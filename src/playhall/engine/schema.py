@@ -26,6 +26,7 @@ def game_schema(rules: Rules) -> Schema:
         "actions": _record(dict(zip(actions, rest[: len(actions)], strict=True))),
         "events": _record(dict(zip(events, rest[len(actions) :], strict=True))),
     }
+    _spell_out_tuples([parts, definitions])
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": rules.game.__name__,
@@ -33,6 +34,19 @@ def game_schema(rules: Rules) -> Schema:
         **_record(parts),
         "$defs": definitions,
     }
+
+
+def _spell_out_tuples(schema: object) -> None:
+    """Generators that do not know `prefixItems` take `items: false` for an empty array."""
+    if isinstance(schema, dict):
+        if schema.get("items") is False and (members := schema.get("prefixItems")):
+            kinds = [kind for at, kind in enumerate(members) if kind not in members[:at]]
+            schema["items"] = kinds[0] if len(kinds) == 1 else {"anyOf": kinds}
+            schema["maxItems"] = len(members)
+        schema = list(schema.values())
+    if isinstance(schema, list):
+        for part in schema:
+            _spell_out_tuples(part)
 
 
 def _record(properties: Mapping[str, Schema]) -> Schema:

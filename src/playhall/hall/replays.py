@@ -126,7 +126,6 @@ def _render(
         if viewer is not None and not held_seat(viewer, frame.now):
             continue
         view = to_json(frame.game.view(None if viewer is None else viewer.seat))
-        # A step that changes nothing would give away that something unseen had happened.
         if view != shown:
             frames.append(ReplayFrame(Raw(view), round(frame.now, 3)))
             shown, size = view, size + len(view)

@@ -57,12 +57,12 @@ class Chance:
     def _player(self, draw: Draw, number: int, character: str | None = None) -> Player:
         return Player(f"player-{number}", f"Player {number}", character, data=draw(self._data))
 
-    def play(self, draw: Draw, script: Script, table: StrictTable[Any]) -> None:
+    def play(self, draw: Draw, script: Script, table: StrictTable[Any], most: int) -> None:
         """Adds each step to the script as it takes it, so the script ends with one that raises."""
         kinds = draw(self._kinds)
         rematches = draw(st.integers(0, 1))
         for number in range(MOST_STEPS):
-            if not table.seating.room.people():
+            if len(script.steps) >= most or not table.seating.room.people():
                 return
             if table.result is None:
                 random = Random(draw(_PICKS) * MOST_STEPS + number)
@@ -87,8 +87,9 @@ class Chance:
             return self._end_job(draw, random, table)
         if kind == "leave":
             return Step("leave", (seat,))
+        if away and random.random() < 0.3:
+            return Step("reconnect", (random.choice(list(away)),))
         if kind == "drop":
-            seat = next(iter(away), seat) if random.random() < 0.7 else seat
             return Step("reconnect" if seat in away else "drop", (seat,))
         if kind == "join" and rules.late_join:
             joined = len(script.players) + sum(step.method == "join" for step in script.steps)

@@ -7,27 +7,30 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from types import FrameType
 from typing import Any
 
 import hypothesis
 import msgspec
 from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis import strategies as st
-from hypothesis.errors import Flaky, HypothesisException, Unsatisfiable
+from hypothesis.errors import Flaky, HypothesisException
 from msgspec import Struct
 
 from playhall.engine import bugs
 from playhall.engine.schema import game_schema
 from playhall.game import Game, Refused
-from playhall.testing.chance import Chance
+from playhall.testing.chance import MOST_STEPS, Chance
 from playhall.testing.script import Script
 from playhall.testing.seating import BrokenRule, read_rules
 from playhall.testing.strict import StrictTable
 
 HANG_SECONDS = 2.0
 """Processor time that one input may take."""
-SHRINKING = 0.3
-"""The time for each of the two ways of shortening, as a share of the time for searching."""
+SHORTENING = 0.6
+"""The time for shortening, as a share of the time for searching."""
+SHORTER_MATCHES = 100
+_CALLERS_OF_RULES = ("playhall.testing.table", "playhall.testing.strict", "playhall.engine.match")
 
 
 class Finding(Struct):
@@ -57,104 +60,101 @@ class _Hang(BaseException):
     pass
 
 
-class _Found(Exception):
-    pass
-
-
 def check(game: type[Game], matches: int = 500, seconds: float = 5, seed: int = 0) -> Report:
     """Plays until it has that many matches, the time is up, or it has found a bug."""
     game_schema(read_rules(game))
-    return _Checker(game, seconds).run(matches, seed)
+    return _Checker(game, seed).run(matches, seconds)
 
 
 class _Checker:
-    def __init__(self, game: type[Game], seconds: float) -> None:
+    def __init__(self, game: type[Game], seed: int) -> None:
         self._chance = Chance(read_rules(game))
-        self._seconds = seconds
-        self._deadline = 0.0
+        self._seed = seed
         self._report = Report()
         self._script: Script | None = None
         self._table: StrictTable[Any] | None = None
 
-    def run(self, matches: int, seed: int) -> Report:
-        @hypothesis.seed(seed)
-        @hypothesis.settings(
-            max_examples=matches,
-            database=None,
-            deadline=None,
-            phases=(Phase.generate, Phase.shrink),
-            suppress_health_check=list(HealthCheck),
-            report_multiple_bugs=False,
-            verbosity=Verbosity.quiet,
-        )
-        @hypothesis.given(st.data())
-        def explore(data: st.DataObject) -> None:
-            self._explore(data)
-
-        self._deadline = time.monotonic() + self._seconds
+    def run(self, matches: int, seconds: float) -> Report:
+        report = self._report
         try:
             with _watchdog(self._progress):
-                with suppress(_Found, _Stop, Flaky, Unsatisfiable):
-                    explore()
-                self._shorten()
+                self._explore(matches, MOST_STEPS, time.monotonic() + seconds)
+                deadline = time.monotonic() + seconds * SHORTENING
+                # A cut in a match upsets all its later moves, so shorter matches are played too.
+                while (found := self._cut(deadline)) and found.signature and found.script.steps:
+                    self._explore(SHORTER_MATCHES, len(found.script.steps) - 1, deadline)
+                    if report.finding is found:
+                        break
         except _Hang as hang:
             assert self._script is not None
             detail = f"It has been at this for {HANG_SECONDS:g} s: {bugs.locate(hang)}"
             hung = Finding("The game never returns", detail, self._script)
-            self._report.finding = self._report.finding or hung
-        return self._report
+            report.finding = report.finding or hung
+        return report
+
+    def _explore(self, matches: int, steps: int, deadline: float) -> None:
+        """Stops at the first match that changes the finding."""
+        known = self._report.finding
+
+        @hypothesis.seed(self._seed)
+        @hypothesis.settings(
+            max_examples=matches,
+            database=None,
+            deadline=None,
+            phases=(Phase.generate,),
+            suppress_health_check=list(HealthCheck),
+            verbosity=Verbosity.quiet,
+        )
+        @hypothesis.given(st.data())
+        def play(data: st.DataObject) -> None:
+            self._play(data, steps)
+            if self._report.finding is not known or time.monotonic() > deadline:
+                raise _Stop
+
+        # Rules that do not repeat upset Hypothesis as well, and `_repeat` reports them.
+        with suppress(_Stop, Flaky):
+            play()
 
     def _progress(self) -> object:
-        table, script = self._table, self._script
-        return script and (id(script), len(script.steps), table and table.seating.inputs)
+        return self._script and (id(self._script), self._table and self._table.seating.inputs)
 
-    def _explore(self, data: st.DataObject) -> None:
+    def _play(self, data: st.DataObject, steps: int) -> None:
         report = self._report
-        if time.monotonic() > self._deadline and report.matches:
-            raise _Stop
         self._script = script = self._chance.setup(data.draw)
         try:
             try:
                 self._table = table = script.open()
             except Refused:
-                hypothesis.reject()
-            self._chance.play(data.draw, script, table)
+                return
+            self._chance.play(data.draw, script, table, steps)
         except HypothesisException:
             raise
         except Exception as error:
-            if report.finding is None:
-                self._deadline = time.monotonic() + self._seconds * SHRINKING
-                report.matches += 1
-            if self._consider(_describe(error, script)):
-                raise _Found from None
-            return
+            self._consider(_describe(error, script))
         if report.finding is None:
             report.matches += 1
             report.finished += table.room.series.matches > 0
             report.steps += len(script.steps)
             report.accepted.update(step.args[1] for step in script.steps if step.method == "act")
-            if report.matches % 8 == 1:
-                self._repeat(script, table)
+            if report.matches < 4 or report.matches % 10 == 0:
+                self._repeat(script, table.seating.saved)
 
-    def _consider(self, found: Finding) -> bool:
-        """Keeps the shortest way to the first bug. Says whether this is that bug."""
+    def _consider(self, found: Finding) -> None:
+        """Keeps the shortest way to the first bug."""
         best = self._report.finding
-        if best is not None and found.signature != best.signature:
-            return False
-        if best is None or found.script.size() < best.script.size():
+        if best is None or (
+            found.signature == best.signature and found.script.size() < best.script.size()
+        ):
             self._report.finding = found
-        return True
 
-    def _repeat(self, script: Script, table: StrictTable[Any]) -> None:
-        if not isinstance(again := self._replay(script), Finding) and again == table.seating.saved:
-            return
-        detail = (
-            "The same inputs gave another state the second time. Use `ctx.random` and `ctx.now` "
-            "in place of `random` and `time`, and change nothing outside `self`, such as a "
-            "module's list."
-        )
-        self._report.finding = Finding("The rules do not repeat", detail, script, None, False)
-        raise _Stop
+    def _repeat(self, script: Script, snapshot: bytes) -> None:
+        if self._replay(script) != snapshot:
+            detail = (
+                "The same inputs gave another state the second time. Use `ctx.random` and "
+                "`ctx.now` in place of `random` and `time`, and change nothing outside `self`, "
+                "such as a module's list."
+            )
+            self._report.finding = Finding("The rules do not repeat", detail, script, None, False)
 
     def _replay(self, script: Script) -> Finding | bytes:
         """The bug that the script shows, or else its last snapshot."""
@@ -172,19 +172,17 @@ class _Checker:
             return _describe(error, taken)
         return table.seating.saved
 
-    def _shorten(self) -> None:
-        """Hypothesis shrinks its choices, but a cut in them changes all the moves that follow."""
-        deadline = time.process_time() + self._seconds * SHRINKING
+    def _cut(self, deadline: float) -> Finding | None:
+        """Leaves out all that the finding can do without."""
         best = None
         while (found := self._report.finding) is not best and found and found.signature:
             best = found
             for script in found.script.simpler():
-                if time.process_time() > deadline:
-                    return
+                if self._report.finding is not best or time.monotonic() > deadline:
+                    break
                 if isinstance(outcome := self._replay(script), Finding):
                     self._consider(outcome)
-                if self._report.finding is not best:
-                    break
+        return self._report.finding
 
 
 def _describe(error: Exception, script: Script) -> Finding:
@@ -210,9 +208,10 @@ def _watchdog(progress: Callable[[], object]) -> Iterator[None]:
         return
     last: object = None
 
-    def look(number: int, frame: object) -> None:
+    def look(number: int, frame: FrameType | None) -> None:
         nonlocal last
-        if last is not None and progress() == last:
+        callers = {each.f_globals.get("__name__") for each, _ in traceback.walk_stack(frame)}
+        if progress() == last and not callers.isdisjoint(_CALLERS_OF_RULES):
             raise _Hang
         last = progress()
 

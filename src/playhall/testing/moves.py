@@ -63,8 +63,9 @@ class Search:
             encode_frame(match.frame),
             self.thorough,
         )
-        args: dict[str, Any]
-        for args in self._values(type_info(action.arguments), 0):
+        tries: Iterator[dict[str, Any]] = self._values(type_info(action.arguments), 0)
+        for args in tries:
+            self._seating.inputs += 1
             try:
                 act = Act(name, msgspec.Raw(msgspec.json.encode(args)))
                 match.act(seat, act, self._seating.now)
@@ -154,8 +155,7 @@ def _shuffled(count: int, random: Random) -> Iterator[int]:
 
 def _before_arguments(method: Callable[..., None], why: Refusal) -> bool:
     """Whether the action refused without a look at its arguments, so that no others will do."""
-    cause = why.__cause__
-    step = cause and cause.__traceback__
+    step = None if why.__cause__ is None else why.__cause__.__traceback__
     while step is not None and step.tb_frame.f_code is not method.__code__:
         step = step.tb_next
     return step is not None and step.tb_lasti < _first_look(method)

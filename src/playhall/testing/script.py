@@ -35,6 +35,11 @@ class Step(Struct, frozen=True):
                 raise
             return False
 
+    def plainer(self) -> "Step":
+        if self.method == "drop":
+            return Step("leave", self.args)
+        return self if self.method == "act" else Step(self.method, self.args)
+
     def __str__(self) -> str:
         return f"table.{self.method}({_arguments(self.args, self.named)})"
 
@@ -49,8 +54,9 @@ class Script(Struct):
     def open(self) -> StrictTable[Any]:
         return StrictTable(self.game, self.players, options=self.options, seed=self.seed)
 
-    def size(self) -> tuple[int, int]:
-        return len(self.steps), len(self.as_test())
+    def size(self) -> tuple[int, ...]:
+        drops = sum(step.method == "drop" for step in self.steps)
+        return len(self.steps), len(self.players), drops, len(self.as_test())
 
     def simpler(self) -> Iterator["Script"]:
         """Scripts with something left out, the boldest cuts first."""
@@ -67,6 +73,7 @@ class Script(Struct):
             if first.method == second.method == "advance":
                 both = Step("advance", (round(first.args[0] + second.args[0], 3),))
                 yield replace(self, steps=[*steps[:at], both, *steps[at + 2 :]])
+        yield replace(self, steps=[step.plainer() for step in steps])
         yield replace(self, players=self.players[:-1])
         yield replace(self, players=[Player(each.id, each.name) for each in self.players])
         yield replace(self, seed=0)

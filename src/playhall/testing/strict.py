@@ -27,14 +27,15 @@ class StrictTable(Table[G]):
         self._ticking = False
 
     def advance(self, seconds: float) -> None:
-        # Views are checked where the ticks end: at each of them would cost more than the game.
-        self._ticking = self.seating.rules.realtime
+        # Views are checked where the clock stops: at each tick would cost more than the game.
+        self._ticking = True
         try:
             super().advance(seconds)
         finally:
-            ticked, self._ticking = self._ticking, False
-        if ticked and self.seating.match is not None:
+            self._ticking = False
+        if self.seating.match is not None:
             self._check_views()
+            self._check_progress()
 
     def _inspect(self, worked_on: Game, effects: Effects | None) -> None:
         if self.result is not None and self.result.reason == "void":
@@ -54,7 +55,7 @@ class StrictTable(Table[G]):
         seating, rules = self.seating, self.seating.rules
         seats = [*self.players, *([None] if rules.game.spectators else [])]
         # The engine's own copy has been through `view` already, which may have changed it.
-        game = rules.decode_frame(seating.saved).game
+        game: Game = rules.decode_frame(seating.saved).game
         for seat in seats[-1:] if rules.shared_view else seats:
             before = encode_frame(game)
             sent = to_json(game.view(seat))
@@ -103,7 +104,9 @@ def _check_type(sent: bytes, annotation: Any, where: str, what: str) -> None:
         understood = msgspec.json.encode(msgspec.json.decode(sent, type=annotation))
     except (msgspec.ValidationError, TypeError) as error:
         raise BrokenRule(rule, f"{where}: {error}") from None
-    if understood != sent and (extra := _extra(*map(msgspec.json.decode, (sent, understood)), "$")):
+    if understood == sent:
+        return
+    if extra := _extra(msgspec.json.decode(sent), msgspec.json.decode(understood), "$"):
         raise BrokenRule(rule, f"{where} sends `{extra}`, which its type does not have.")
 
 

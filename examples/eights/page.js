@@ -63,7 +63,12 @@ export default function mount(element, match) {
       h(
         "div",
         { class: "eights" },
-        h("ul", Object.keys({ ...counts, ...places }).map(Number).map(player)),
+        h(
+          "ul",
+          Object.keys({ ...counts, ...places })
+            .map(Number)
+            .map(player),
+        ),
         h(
           "div",
           { class: "middle" },

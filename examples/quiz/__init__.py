@@ -1,0 +1,1 @@
+"""A party quiz, in a FastAPI app with its own users."""

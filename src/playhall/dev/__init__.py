@@ -1,0 +1,1 @@
+"""`playhall dev`: reloading on save, and the playground."""
