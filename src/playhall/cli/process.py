@@ -7,7 +7,7 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from ipaddress import ip_address
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from playhall.bus import BusError
 from playhall.cli.failure import Failure
 from playhall.game import GameError
 from playhall.server.listener import listen, serving
+from playhall.server.siblings import Siblings
 from playhall.store import StoreError
 
 
@@ -25,6 +26,10 @@ class Door(NamedTuple):
     """Empty for the main port."""
     entrance: Entrance
     listener: socket.socket
+    siblings: Siblings | None = None
+
+
+Ready = Callable[[Sequence[Door]], None]
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -39,7 +44,11 @@ def bind(host: str, port: int) -> socket.socket:
         raise Failure(f"Cannot listen on {host} port {port}: {cause}.") from None
 
 
-def run(playhall: Playhall, doors: Sequence[Door]) -> None:
+def greet(doors: Sequence[Door]) -> None:
+    print("\n".join(greeting(doors)), flush=True)
+
+
+def run(playhall: Playhall, doors: Sequence[Door], ready: Ready = greet) -> None:
     """Serves until SIGTERM or Ctrl+C, and then saves every room."""
     if sys.platform == "win32":
         loop_factory = None
@@ -56,12 +65,12 @@ def run(playhall: Playhall, doors: Sequence[Door]) -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
     try:
         with asyncio.Runner(loop_factory=loop_factory) as runner:
-            runner.run(_serve(playhall, doors))
+            runner.run(_serve(playhall, doors, ready))
     except (StoreError, BusError, GameError) as error:
         raise Failure(error) from None
 
 
-async def _serve(playhall: Playhall, doors: Sequence[Door]) -> None:
+async def _serve(playhall: Playhall, doors: Sequence[Door], ready: Ready) -> None:
     # Libraries are here for good, so no collection need look at them again. Rooms are not.
     gc.collect()
     gc.freeze()
@@ -70,9 +79,10 @@ async def _serve(playhall: Playhall, doors: Sequence[Door]) -> None:
     async with AsyncExitStack() as servers, playhall.running():
         for door in doors:
             port = door.entrance.port
+            port.endpoint.siblings = door.siblings
             await servers.enter_async_context(serving(port, port.endpoint, door.listener))
         _stop_on_signal(stop)
-        print("\n".join(greeting(doors)), flush=True)
+        ready(doors)
         await stop.wait()
 
 

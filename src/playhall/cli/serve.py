@@ -30,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--port", "N", f"Default: {PORT}. 0 picks a free one.", _port)
     add("--store", "URL", "sqlite:///PATH or postgresql://... Default: sqlite:///playhall.db.")
     add("--redis", "URL", "Joins the other nodes on this Redis and the same PostgreSQL.")
+    add("--workers", "N", "Nodes on this port, one for each core.", number(int, 1, 1024))
     add("--dialect", "NAME=PORT", "A classic protocol, or your FILE.py.", _dialect, many=True)
     add("--static", "DIR", "Your own pages: on the dialects' ports, or else the main one.", _folder)
     add("--origin", "URL", "Lets pages from another origin connect; * for any.", many=True)
@@ -41,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     # Imported here, so that --help does not wait for the whole server.
-    from playhall.cli import process
+    from playhall.cli import process, workers
 
     arguments.options.complete(arguments)
     start_logging()
@@ -50,7 +51,11 @@ def run(arguments: Namespace) -> None:
     ports = {"": (playhall.main, PORT if arguments.port is None else arguments.port)}
     ports |= _dialects(playhall, arguments)
     doors = [process.Door(name, each, process.bind(host, n)) for name, (each, n) in ports.items()]
-    process.run(playhall, doors)
+    if (arguments.workers or 1) > 1:
+        workers.check(playhall)
+        workers.Workers(playhall, doors, arguments.workers).run()
+    else:
+        process.run(playhall, doors)
 
 
 def start_logging() -> None:

@@ -8,6 +8,7 @@ from playhall.server.access import Peer
 from playhall.server.denial import BAD_REQUEST, Denial
 from playhall.server.endpoint import Endpoint
 from playhall.server.fast_socket import FastSocket
+from playhall.server.inbox import Inbox
 from playhall.wire import handshake
 
 
@@ -17,8 +18,19 @@ class Doorway(asyncio.Protocol):
     An upgrade that is not all of a socket's first read goes through HTTP, and comes back here.
     """
 
-    def __init__(self, endpoint: Endpoint, path: str, upgrading: bool, **uvicorn: Any) -> None:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        inbox: Inbox,
+        path: str,
+        upgrading: bool,
+        read: bytes = b"",
+        **uvicorn: Any,
+    ) -> None:
+        self._read = read
+        """What a sibling has read from the socket already."""
         self._endpoint = endpoint
+        self._inbox = inbox
         self._path = path
         self._upgrading = upgrading
         self._uvicorn = uvicorn
@@ -29,6 +41,8 @@ class Doorway(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
         self._timer = asyncio.get_running_loop().call_later(http.HEAD_SECONDS, self.shutdown)
         self._connections.add(self)
+        if self._read:
+            self.data_received(self._read)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._leave()
@@ -38,6 +52,9 @@ class Doorway(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._leave()
+        siblings = self._endpoint.siblings
+        if siblings and siblings.pass_on(self._transport, data):
+            return
         upgrade = handshake.read(data) if len(data) <= http.HEAD_BYTES else None
         if upgrade or self._upgrading:
             try:
@@ -47,6 +64,7 @@ class Doorway(asyncio.Protocol):
                 self._transport.close()
         else:
             protocol = http.BoundedHttp(**self._uvicorn)
+            protocol.siblings = siblings
             self._transport.set_protocol(protocol)
             protocol.connection_made(self._transport)
             protocol.data_received(data)
@@ -58,7 +76,9 @@ class Doorway(asyncio.Protocol):
         if upgrade.path.rstrip("/") != self._path:
             raise Denial(404, BAD_REQUEST, f"WebSockets are served at {self._path}/.")
         admitted = self._endpoint.admit("websocket", upgrade.query, peer[0], upgrade.headers)
-        socket = FastSocket(self._transport, self._endpoint.settings, self._connections)
+        socket = FastSocket(
+            self._transport, self._endpoint.settings, self._inbox, self._connections
+        )
         if isinstance(admitted, Peer):
             socket.write(handshake.accept(upgrade) + self._endpoint.open(socket, admitted))
         else:

@@ -20,6 +20,7 @@ from playhall.server.denial import Denial
 from playhall.server.lag import Lag, LaggedLink
 from playhall.server.link import DEAF, Link, Session, Transport
 from playhall.server.polling import Polling, Probe, WebSocket
+from playhall.server.siblings import Siblings
 from playhall.wire.engineio import opening
 from playhall.wire.websocket import text_frame
 
@@ -29,8 +30,8 @@ _OLD_CLIENT = (
     "Use a client for Socket.IO 3 or later."
 )
 _UNKNOWN_SID = (
-    "Session ID unknown: it has ended, or it belongs to another node. With several nodes or "
-    "workers, long-polling needs sticky routing; WebSocket alone does not."
+    "Session ID unknown: it has ended, or it belongs to another node. With several nodes, "
+    "long-polling needs sticky routing; WebSocket alone does not."
 )
 
 
@@ -47,6 +48,7 @@ class Endpoint:
         self.settings = settings
         self.access = access
         self.links: set[Link] = set()
+        self.siblings: Siblings | None = None
         self._start = start
         self._lag = lag
         self._polls: dict[str, Polling] = {}
@@ -157,7 +159,7 @@ class Endpoint:
             )
         if isinstance(admitted, Polling):
             return await admitted.get(request.receive)
-        sid = secrets.token_hex(16)
+        sid = (self.siblings.prefix if self.siblings else "") + secrets.token_hex(16)
         polling = self._polls[sid] = Polling(partial(self._polls.pop, sid, None))
         polling.link = self._link(polling, admitted)
         return self._opening(sid, upgradable=True)

@@ -4,11 +4,14 @@ import asyncio
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from playhall.server.siblings import Siblings
+
 HEAD_BYTES = 65536
 HEAD_SECONDS = 60
 
 
 class BoundedHttp(HttpToolsProtocol):
+    siblings: Siblings | None = None
     _unparsed = 0
     """Bytes since the parser last finished something. Trailers count as a head does."""
     _timer: asyncio.TimerHandle | None = None
@@ -18,6 +21,9 @@ class BoundedHttp(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes | memoryview) -> None:
+        between = not self._unparsed and (self.cycle is None or self.cycle.response_complete)
+        if self.siblings and between and self.siblings.pass_on(self.transport, bytes(data)):
+            return
         self._unparsed += len(data)
         super().data_received(data)
         if self._unparsed > HEAD_BYTES and not self.transport.is_closing():

@@ -3,7 +3,13 @@
 import asyncio
 import socket
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import (
+    AbstractContextManager,
+    asynccontextmanager,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
 from functools import partial
 from typing import Any, cast
 
@@ -12,6 +18,7 @@ from starlette.types import ASGIApp
 
 from playhall.server.doorway import Doorway
 from playhall.server.endpoint import Endpoint
+from playhall.server.inbox import Inbox
 from playhall.server.port import PATH
 
 BACKLOG = 4096
@@ -51,10 +58,11 @@ async def serving(
     app: ASGIApp, endpoint: Endpoint | None, listener: socket.socket, path: str = PATH
 ) -> AsyncIterator[None]:
     """WebSockets at `path` go straight to `endpoint`. Without one, they go through `app`."""
+    doorway = endpoint and partial(Doorway, endpoint, Inbox(), path)
     config = uvicorn.Config(
         app,
-        http=cast(Any, partial(Doorway, endpoint, path, False)) if endpoint else "auto",
-        ws=cast(Any, partial(Doorway, endpoint, path, True)) if endpoint else "auto",
+        http=cast(Any, partial(doorway, False)) if doorway else "auto",
+        ws=cast(Any, partial(doorway, True)) if doorway else "auto",
         interface="asgi3",
         lifespan="off",
         log_config=None,
@@ -68,8 +76,13 @@ async def serving(
     )
     server = _Server(config)
     task = asyncio.create_task(server.serve([listener]))
+    arrivals: AbstractContextManager[None] = nullcontext()
+    if doorway and endpoint and endpoint.siblings:
+        state = {"config": config, "server_state": server.server_state, "app_state": {}}
+        arrivals = endpoint.siblings.receiving(partial(doorway, False, **state))
     try:
-        yield
+        with arrivals:
+            yield
     finally:
         server.should_exit = True
         await task
