@@ -10,7 +10,10 @@ const HEADINGS = [-1, 0, 1]
 
 const INPUTS = {
   arena: (roll) => ["steer", HEADINGS[roll(HEADINGS.length)]],
+  skirmish: (roll) => ["fly", { turn: roll(3) - 1, thrust: roll(4) > 0, fire: roll(3) === 0 }],
 };
+
+const placeOf = ({ x, y }) => `${x},${y}`;
 
 export class Load {
   #players = [];
@@ -55,7 +58,7 @@ export class Load {
       moving: mean((player) => {
         const before = player.places;
         player.places = new Map(
-          player.client.players().map(([key, { x, y }]) => [key, `${x},${y}`]),
+          player.client.players().map(([key, thing]) => [key, placeOf(thing.position ?? thing)]),
         );
         return (
           [...player.places].filter(([key, place]) => before.get(key) !== place).length /

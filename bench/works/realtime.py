@@ -1,8 +1,9 @@
 """Realtime play: CPU and bytes for each update that is sent."""
 
+import time
 from functools import partial
 
-from bench.trial import Load, Sample, Trial, usage
+from bench.trial import HERE, Load, Sample, Trial, usage
 from bench.work import Target, Work
 
 CPU = "CPU µs per update"
@@ -15,6 +16,8 @@ TICK = "p99 tick at most, ms"
 def updates(trial: Trial, load: Load, rooms: int, size: int) -> Sample:
     load.call("seat", rooms, size)
     trial.warm_up(load)
+    # A large room is still being told who joined it.
+    time.sleep(size / 250)
     window = trial.measure(load)
     counts = window.counts
     trial.require(counts["fewest"], "A player received no update.")
@@ -42,6 +45,11 @@ def realtime(game: str, rooms: int, size: int, options: dict[str, int], trial: T
     return updates(trial, load, rooms, size)
 
 
+def skirmish(trial: Trial) -> Sample:
+    server = trial.serve("skirmish", HERE / "games" / "skirmish.py")
+    return updates(trial, trial.load("realtime", server, game="skirmish"), trial.scaled(10, 1), 20)
+
+
 HALF_THE_CPU = Target(CPU, "colyseus", most=0.5)
 HALF_THE_BYTES = Target(BYTES, "colyseus", most=0.5)
 
@@ -67,4 +75,11 @@ WORLD = Work(
         realtime, "arena", 1, 500, {"width": 4000, "height": 4000, "sight": 400, "send_rate": 20}
     ),
     (HALF_THE_CPU, Target(TICKS, least=59.5), Target(TICK, most=16)),
+)
+SKIRMISH = Work(
+    "skirmish",
+    "10 rooms of 20 ships, with nested fields, floats and shots, at 60 updates a second",
+    ("playhall", "colyseus"),
+    skirmish,
+    (HALF_THE_CPU, HALF_THE_BYTES),
 )

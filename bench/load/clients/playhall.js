@@ -44,7 +44,7 @@ export class Player {
     await this.socket.next("state");
   }
 
-  /** The players in a realtime view, as pairs of a key and a thing with `x` and `y`. */
+  /** The players in a realtime view, each with its key. */
   players() {
     return Object.entries(this.view.players);
   }
