@@ -8,7 +8,7 @@ misses a server that has gone silent. Here each node publishes to itself, and li
 import asyncio
 import logging
 import math
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
@@ -31,10 +31,11 @@ class RedisBus:
     def __init__(self, url: str, patience: float = 2.5) -> None:
         """A Redis that is silent for `patience` seconds is given up, and connected to again."""
         try:
-            self._pool = ConnectionPool.from_url(
+            pool = ConnectionPool.from_url(
                 url.strip(), protocol=2, socket_timeout=None, socket_read_size=1 << 18
             )
-            self._pool.make_connection()
+            self._connection: Callable[[], AbstractConnection] = pool.make_connection
+            self._connection()
             parts = urlsplit(url.strip())
             # An unescaped / would put part of the password in the host's name, and so in messages.
             if "@" in parts.path + parts.query + parts.fragment:
@@ -79,7 +80,7 @@ class RedisBus:
 
     async def _run(self, node: str, receive: Receive, started: "asyncio.Future[None]") -> None:
         while True:
-            listener, speaker = self._pool.make_connection(), self._pool.make_connection()
+            listener, speaker = self._connection(), self._connection()
             try:
                 async with asyncio.timeout(CONNECT_SECONDS):
                     await speaker.connect()

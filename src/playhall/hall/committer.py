@@ -68,11 +68,11 @@ class Committer:
                 except Exception as error:
                     if str(error) != self.problem:
                         log.error("Cannot store moves; trying again. %s", error)
-                    self._troubles[work] = str(error)
+                    self._troubles[work] = str(error) or repr(error)
                     await asyncio.sleep(RETRY_SECONDS)
         finally:
             watchdog.cancel()
-            if self._troubles and self._troubles.pop(work, None) and not self._troubles:
+            if self._troubles.pop(work, "") and not self._troubles:
                 self._outbox.stalled = False
                 self._owner.clock.resume("store")
 

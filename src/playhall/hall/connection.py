@@ -15,6 +15,7 @@ from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Goodbye, Person
 from playhall.protocol.message import Message, Reply, ack, event, refusal
 from playhall.protocol.requests import NAMES, Act, Request
+from playhall.store import StoreError
 
 if TYPE_CHECKING:
     from playhall.hall.hall import Hall
@@ -40,7 +41,10 @@ def as_refusal(error: Exception) -> Refusal:
     """Tells the player no more of a failure than that it is not theirs."""
     if isinstance(error, Refusal):
         return error
-    log.error("A request failed: %s", error, exc_info=error)
+    # A store that fails is no bug, and its one sentence says all.
+    log.error(
+        "A request failed: %s", error, exc_info=None if isinstance(error, StoreError) else error
+    )
     return Refusal("busy", "The server could not do that just now. Try again shortly.")
 
 

@@ -111,18 +111,13 @@ class Tenure:
                 break
             except (StoreError, Refusal):
                 await asyncio.sleep(RETRY_SECONDS)
-        if limbo is not None and connection.venue is limbo:
-            connection.place(None)
-            connection.wait_for(self._return(connection, limbo.code, watched, seat))
-
-    async def _return(self, connection: Connection, code: str, watched: bool, seat: object) -> None:
-        doors = self._hall.doors
+        if limbo is None or connection.venue is not limbo:
+            return
+        connection.place(None)
         with suppress(Refusal):
-            if connection.closed:
-                return
             if watched:
-                await outcome(doors.join(connection, code, "spectator"))
+                await outcome(doors.join(connection, limbo.code, "spectator"))
             else:
                 await outcome(doors.resume(connection, seat))
         if connection.venue is None:
-            connection.tell(Left(code, "closed", "The server lost touch with this room."))
+            connection.tell(Left(limbo.code, "closed", "The server lost touch with this room."))

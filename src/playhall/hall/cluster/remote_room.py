@@ -79,7 +79,8 @@ class RemoteRoom:
     def holds(self, attendee: Attendee) -> bool:
         if self._watching:
             return False
-        return not self._room or _read_stage(self._room).phase != "finished"
+        # A room that has let the attendee in without describing itself cannot be loaded.
+        return _read_stage(self._room).phase != "finished" if self._room else not self._attached
 
     def act(self, attendee: Attendee, act: Act, reply: Reply) -> None:
         self._dispatch((notes.Move(0, b"", act.action, bytes(act.args), act.id), reply))
