@@ -76,6 +76,7 @@ class Screens:
 
 class ArenaDialect(Dialect):
     games = (Arena,)
+    packets = {b'42["requestmove",%d]' % degrees: act for degrees, act in STEPS.items()}
 
     common: Screens
     frame = b""

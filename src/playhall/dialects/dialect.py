@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
@@ -41,6 +41,8 @@ class Dialect(NativeSocket):
     """Whether the native connect, requests and events work as well."""
     keeps_seat: ClassVar[bool] = False
     """Whether a seat waits for a dropped client, which must then sign in with its token."""
+    packets: ClassVar[Mapping[bytes, Request]] = {}
+    """A fast path: frequent packets, byte for byte, and what their handler would `tell`."""
 
     _handlers: ClassVar[dict[str, Handler]] = {}
     _hearers: ClassVar[dict[bytes, Hearer]] = {}
@@ -80,11 +82,6 @@ class Dialect(NativeSocket):
     @property
     def player(self) -> Person | None:
         return self.connection.person if self.connection and self.connection.token else None
-
-    @property
-    def idle(self) -> bool:
-        """No earlier event is still being handled, so a `shortcut` would overtake none."""
-        return self._jobs is None
 
     async def sign_in(self, auth: Auth) -> Person:
         """Makes the client a player, as a native connect with this `auth` does."""
@@ -188,7 +185,16 @@ class Dialect(NativeSocket):
             self.close()
 
     def shortcut(self, packet: bytes) -> bool:
-        return self.native and self.idle and super().shortcut(packet)
+        if self._jobs is not None or self.connection is None:
+            return False
+        request = self.packets.get(packet)
+        if request is None:
+            return self.native and super().shortcut(packet)
+        if type(request) is Act:
+            self.connection.act(request, b"")
+        else:
+            self.connection.request(request, b"")
+        return True
 
     def on_event(
         self, name: str, arguments: list[Raw], reply: bytes, attachments: Sequence[bytes]

@@ -10,13 +10,12 @@ from playhall.dialects.handlers import hears, on, shared
 from playhall.games.tictactoe import TicTacToe
 from playhall.hall.hall import Hall
 from playhall.protocol.errors import Refusal
-from playhall.protocol.events import Phase, Result, Series
+from playhall.protocol.events import Phase, Series
 from playhall.protocol.requests import Act, Auth, Leave, Queue, Rematch
 from playhall.protocol.text import clean, fold
 from playhall.wire.socketio import event_frame
 
 MOVES = {str(cell + 1): Act("place", Raw(b'{"cell":%d}' % cell)) for cell in range(9)}
-PACKETS = {b'42["move","%b"]' % key.encode(): act for key, act in MOVES.items()}
 CELLS = {0: "X|", 1: "O|", None: ".|"}
 
 AGAIN = Rematch(accept=True, same_opener=True)
@@ -36,12 +35,16 @@ class Update(Struct, gc=False):
     view: Board
 
 
+class Outcome(Struct, gc=False):
+    winners: list[int]
+
+
 class Room(Struct, gc=False):
     phase: Phase
     seats: list[Raw]
     you: int
-    result: Result | None
-    series: Series
+    result: Outcome | None
+    series: Raw
 
 
 @shared
@@ -54,6 +57,7 @@ def _progress(board: tuple[int | None, ...]) -> bytes:
     return event_frame("progress", "".join([CELLS[mark] for mark in board]))
 
 
+@shared
 def scoreboard(series: Series) -> bytes:
     wins = series.wins
     tally = {"total": series.matches, "X": wins.get(0, 0), "O": wins.get(1, 0), "tie": series.draws}
@@ -62,6 +66,10 @@ def scoreboard(series: Series) -> bytes:
 
 class TicTacToeDialect(Dialect):
     games = (TicTacToe,)
+    packets = {
+        b'42["replayConfirm",true]': AGAIN,
+        **{b'42["move","%b"]' % key.encode(): act for key, act in MOVES.items()},
+    }
 
     common: set[str]
     """The names in use, in one case."""
@@ -106,14 +114,6 @@ class TicTacToeDialect(Dialect):
             raise Refusal("bad_request", "A move is a digit from 1 to 9.")
         self.tell(act)
 
-    def shortcut(self, packet: bytes) -> bool:
-        """Nearly all that comes in is one of nine packets, which need no parsing."""
-        act = PACKETS.get(packet)
-        if act is None or self.connection is None or not self.idle:
-            return False
-        self.connection.act(act, b"")
-        return True
-
     @on("replayConfirm")
     def confirm(self, accept: bool) -> None:
         if accept:
@@ -140,9 +140,9 @@ class TicTacToeDialect(Dialect):
         self.phase, self.seat = room.phase, room.you
         if room.phase == "playing" and before is None:
             self.emit("info", f"Game started You are 'Player {'XO'[room.you]}.")
-            self.after_progress = scoreboard(room.series)
+            self.after_progress = scoreboard(bytes(room.series))
         elif room.phase == "playing" and before == "finished":
-            self.write(scoreboard(room.series) + STARTED)
+            self.write(scoreboard(bytes(room.series)) + STARTED)
         elif room.result is not None and before == "playing":
             winners = room.result.winners
             self.write(WON if room.you in winners else LOST if winners else TIED)
