@@ -2,7 +2,6 @@
 
 import argparse
 import heapq
-import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
@@ -19,7 +18,7 @@ SKILL_SPREAD = 300
 LUCK = POINTS * 25 / 6
 """The spread of one performance around a player's skill: openskill's `beta`, in points."""
 MATCH_SECONDS = 60
-MILESTONES = (1, 5, 10, 20, 30)
+MILESTONES = (1, 3, 5, 10, 20)
 
 
 class Duel(Struct):
@@ -71,11 +70,17 @@ class Simulation:
         return Duel([now - ticket.since for ticket in tickets], gap)
 
     def accuracy(self, matches: int) -> tuple[float, float]:
-        """Correlation with true skill, and root mean square error, after so many matches."""
+        """Correlation with true skill, and the mean error in rank, after so many matches."""
         known = zip(self.truth, self.ratings, strict=True)
         pairs = [(skill, past[matches - 1]) for skill, past in known if len(past) >= matches]
         truth, ratings = zip(*pairs, strict=True)
-        return correlation(truth, ratings), math.dist(truth, ratings) / math.sqrt(len(pairs))
+        errors = [abs(a - b) for a, b in zip(_ranks(truth), _ranks(ratings), strict=True)]
+        return correlation(truth, ratings), fmean(errors) / len(pairs)
+
+
+def _ranks(values: Sequence[float]) -> list[int]:
+    order = sorted(range(len(values)), key=values.__getitem__)
+    return sorted(range(len(values)), key=order.__getitem__)
 
 
 def report(players: int, matches: int, seed: int) -> Iterator[str]:
@@ -96,11 +101,11 @@ def report(players: int, matches: int, seed: int) -> Iterator[str]:
                 f"{fmean(duel.gap for duel in settled):.0f}",
             )
     yield ""
-    yield _row("Matches played", "Correlation of rating and skill", "Error of a rating (RMS)")
+    yield _row("Matches played", "Correlation of rating and skill", "Mean error in rank")
     yield _row(*["---"] * 3)
     for milestone in (each for each in MILESTONES if each <= matches):
         agreement, error = simulation.accuracy(milestone)
-        yield _row(str(milestone), f"{agreement:.2f}", f"{error:.0f}")
+        yield _row(str(milestone), f"{agreement:.2f}", f"{error:.0%}")
 
 
 def _row(*cells: str) -> str:
@@ -110,7 +115,7 @@ def _row(*cells: str) -> str:
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--players", type=int, default=10_000)
-    parser.add_argument("--matches", type=int, default=40, help="for each player, on average")
+    parser.add_argument("--matches", type=int, default=30, help="for each player, on average")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args(argv)
     if arguments.players < 100 or arguments.matches < 1:

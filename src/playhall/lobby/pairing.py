@@ -61,14 +61,19 @@ def pair(tickets: Iterable[Ticket], shape: Shape, now: float) -> list[Table]:
     line.reverse()  # Its head is then the cheap end to take from.
     most, tables = shape.most, []
     while line:
-        run = line[-most:]
-        if sum([len(ticket.players) for ticket in run]) == most == len(run) and (
-            not shape.ranked or _suit(run[-1], run[0], now)
-        ):
-            del line[-most:]
-            run.reverse()
-            tables.append(_table(run, shape))
-        elif table := _gather(line, shape, now):
+        # Mostly the next few make a table as they stand, and no search is needed.
+        run, count = [], 0
+        for ticket in reversed(line):
+            run.append(ticket)
+            count += len(ticket.players)
+            if count >= most:
+                break
+        fits = count == most and (not shape.ranked or _suit(run[0], run[-1], now))
+        if fits and (table := _table(run, shape)):
+            del line[-len(run) :]
+        else:
+            table = _gather(line, shape, now)
+        if table:
             tables.append(table)
     return tables
 
@@ -83,7 +88,7 @@ def _gather(line: list[Ticket], shape: Shape, now: float) -> Table | None:
     head = line.pop()
     reach = shape.most + LOOK_AHEAD
     near = line[: -reach - 1 : -1]
-    if shape.ranked:
+    if shape.ranked and near and near[-1].rating - head.rating > WINDOW:
         near = [ticket for ticket in near if _suit(head, ticket, now)]
     near.insert(0, head)
     picks, count = _choose(tuple([len(ticket.players) for ticket in near]), shape)
@@ -165,10 +170,11 @@ def _loads(split: Split, shape: Shape) -> list[int]:
     return [counts[team] for team in range(shape.teams)]
 
 
-def _table(tickets: list[Ticket], shape: Shape, bots: int = 0) -> Table:
+def _table(tickets: list[Ticket], shape: Shape, bots: int = 0) -> Table | None:
     tickets.sort(key=_since)
     split = _split(_sizes(tickets), shape)
-    assert split is not None
+    if split is None:
+        return None
     if shape.ranked and shape.teams > 1:
         split = _balance(tickets, split, shape)
     return Table(tickets, split, bots)
@@ -179,9 +185,14 @@ def _balance(tickets: list[Ticket], split: Split, shape: Shape) -> Split:
     mean = sum(map(_rating, tickets)) / len(tickets)
     edges = [(ticket.rating - mean) * len(ticket.players) for ticket in tickets]
     places, dealt, strength = list(split), list(split), [0.0] * shape.teams
-    for _, index in sorted([(-abs(edge), index) for index, edge in enumerate(edges)]):
-        edge, size = edges[index], len(split[index])
-        _, place = min([(strength[p[0]] * edge, p) for p in places if len(p) == size])
+    for index in sorted(range(len(edges)), key=list(map(abs, edges)).__getitem__, reverse=True):
+        edge, place = edges[index], None
+        for other in places:
+            if len(other) == len(split[index]) and (
+                place is None or (strength[other[0]] - strength[place[0]]) * edge < 0
+            ):
+                place = other
+        assert place is not None
         places.remove(place)
         strength[place[0]] += edge
         dealt[index] = place
