@@ -21,6 +21,7 @@ def arrive(browser, url, name, device=DESKTOP):
     page.get_by_role("dialog").get_by_label("Name").fill(name)
     press(page, "Save")
     expect(page.locator(".me bdi")).to_have_text(name)
+    expect(page.locator("dialog")).to_have_count(0)
     return page
 
 
@@ -38,6 +39,7 @@ def open_room(page, title, options=None, tick=()):
         dialog.get_by_label(label).check()
     press(dialog, "Create")
     page.wait_for_url("**/r/*")
+    expect(page.locator("dialog")).to_have_count(0)
     return page.url
 
 

@@ -58,7 +58,7 @@ export function ratingChart(points) {
  * @param {string} tag
  * @param {Record<string, string>} attributes
  */
-function shape(tag, attributes) {
+export function shape(tag, attributes) {
   const element = document.createElementNS(SVG, tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   return element;
