@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from traceback import format_exc
 
 from msgspec import Struct
 
@@ -67,9 +68,10 @@ def run(work: Work, peers: Sequence[str], rounds: int, plan: Plan, scratch: Path
                 try:
                     sample = work.measure(trial)
                     outcome.samples.setdefault(peer, []).append(sample)
-                except Failed as failure:
-                    print(failure, file=sys.stderr)
-                    trial.notes.append(f"FAILED. {str(failure).splitlines()[0].rstrip('.')}")
+                except Exception as error:  # One bad round must not cost a long run.
+                    told = str(error) if isinstance(error, Failed) else repr(error)
+                    print(told if isinstance(error, Failed) else format_exc(), file=sys.stderr)
+                    trial.notes.append(f"FAILED. {told.splitlines()[0].rstrip('.')}")
                     outcome.failed = True
             outcome.notes += [f"{peer}: {note}" for note in dict.fromkeys(trial.notes)]
     return outcome
