@@ -138,6 +138,9 @@ def test_snapshot_plus_deltas_is_the_view_in_python(clients):
         numbers = [update.v for update in client.updates]
         assert numbers == sorted(set(numbers))
     names = [m.name for client in clients if client.delta for m in client.messages]
+    assert any(
+        b'=="' in m.data for client in clients for m in client.messages if m.name == b"delta"
+    )
     assert names.count(b"delta") > 3 * names.count(b"state")
 
 
@@ -225,6 +228,21 @@ def test_steady_movers_cost_nothing_and_a_turn_a_few_bytes(pace):
     units[123].y += 3
     stage.update()
     assert patch(client) == [0, [123, [2, 3]]]
+
+
+def test_long_floats_side_by_side_go_as_one_string_and_short_ones_as_they_are():
+    units, _, stage = marching(1, lambda units, seat: Map(units))
+    units[0] = Unit(0.0, 0.0)
+    client = stage.join(0)
+    stage.update()
+    units[0] = Unit(0.0, 0.0, "ready")
+    stage.update()
+    units[0].x, units[0].y = 1 / 3, -1 / 7
+    stage.update()
+    assert patch(client) == [0, [0, [1, "VVVVVVVV1T+SJEmSJEnCvw=="]]]
+    units[0].x, units[0].y = 1234.57, 0.1
+    stage.update()
+    assert patch(client) == [0, [0, [1, [1234.57], 2, [0.1]]]]
 
 
 def test_a_still_view_is_not_sent():

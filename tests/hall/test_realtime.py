@@ -283,6 +283,19 @@ async def test_an_idle_room_stops_ticking_until_an_input_or_a_timer(halls):
         assert await ticks_during(1) == pytest.approx(60, abs=1)
 
 
+async def test_a_refused_input_leaves_an_idle_room_asleep_with_its_clock_running(halls, caplog):
+    async with halls(Counter) as hall:
+        (ann,) = await seated(hall, "counter", 1)
+        await ann.act("pause")
+        await asyncio.sleep(5)
+        assert await ann.error("act", action="add", args={"amount": -1}) == "illegal"
+        assert await ticks_during(5) == 0
+        await ann.act("alarm", seconds=1)
+        await asyncio.sleep(2)
+        assert ann.last("event")["data"]["at"] == pytest.approx(11, abs=0.1)
+    assert not caplog.records
+
+
 async def test_a_still_room_whose_tick_watches_the_clock_stays_awake(halls):
     async with halls(Counter) as hall:
         (ann,) = await seated(hall, "counter", 1)

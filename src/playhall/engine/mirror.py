@@ -6,6 +6,7 @@ Python looks only at the surprises.
 """
 
 import math
+import struct
 from collections.abc import Callable, Iterable
 from enum import Enum
 from operator import setitem
@@ -40,6 +41,7 @@ LOOKAHEAD = 8
 _NUMBERS = frozenset((int, float))
 _CONSTANTS = frozenset((int, str, bool, type(None)))
 _ABSENT = object()
+_pack = struct.Struct("<d").pack
 
 
 class _Mover(Struct, gc=False):
@@ -126,6 +128,7 @@ class Mirror:
     def _edit_struct(self, shape: Shape, held: Any, live: Any) -> list[Any]:
         patch: list[Any] = []
         olds = astuple(held)
+        run_end = -1
         for index, now in enumerate(astuple(live)):
             was = olds[index]
             if was == now:
@@ -135,13 +138,22 @@ class Mirror:
             # The first two cases are `_edit`'s, and nearly all that there are.
             if kind is type(was) and kind in _NUMBERS:
                 inner = self._edit_number(held, field.name, force_setattr, was, now)
+                at = field.address
+                # A float with many digits is shorter as its bytes, which JSON spells in base64.
+                if kind is float and inner and type(at) is int and (now * 1e4 + 1e-3) % 1 > 2e-3:
+                    if at == run_end:
+                        patch[-1] += _pack(now)
+                    else:
+                        patch += at, _pack(now)
+                    run_end = at + 1
+                    continue
             elif kind is type(was) and (nested := shape_of(kind)):
                 inner = self._edit_struct(nested, was, now) or None
             else:
                 inner = self._edit(held, field.name, force_setattr, was, now)
             if inner is not None:
-                patch.append(field.address)
-                patch.append(inner)
+                patch += field.address, inner
+                run_end = -1
         return patch
 
     def _edit_dict(self, held: dict[Any, Any], live: dict[Any, Any]) -> dict[Any, Patch]:

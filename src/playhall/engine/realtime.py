@@ -115,7 +115,8 @@ class RealtimeMatch(Match):
         seat: Seat = 0,
         action_id: int | None = None,
     ) -> None:
-        if not self._awake:
+        slept = not self._awake
+        if slept:
             self._wake(now)
         frame = self.ctx.frame
         if self._journal and frame.tick - self._journal[0][0] >= REPLAY_TICKS:
@@ -130,6 +131,10 @@ class RealtimeMatch(Match):
             # No rewind may pass a hook, or game and room would disagree on who is there.
             self._run(step, args, kept, doing.startswith("on_"), seat)
         except Exception as error:
+            if slept:
+                # The room sets no alarm after a refusal.
+                self._awake = False
+                self._schedule()
             raise self._refusal(doing, error) from error
         if action_id is not None:
             self.ctx.frame.ids[seat] = self._stream.acked[seat] = action_id
@@ -235,6 +240,8 @@ class RealtimeMatch(Match):
             started = perf_counter()
             self._tick(caught_up=frame.tick + 1 == latest)
             took = perf_counter() - started
+            for observer in self.rules.tick_observers:
+                observer(took)
             if took * rate > 1:
                 pace.overran(took, now)
             else:
@@ -249,7 +256,7 @@ class RealtimeMatch(Match):
         if not self.audience.viewers:
             self._sleep()
             return
-        saving = frame.now >= self._save_at
+        saving = (tick + 1) / rate > self._save_at
         before = None
         if saving and self._quiet:
             self.flush()

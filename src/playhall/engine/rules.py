@@ -109,7 +109,11 @@ class Rules:
         self.page = self._find_page()
         self.options_type: type[Struct] = getattr(game, "Options", NoOptions)
         self.data_type: Any = getattr(game, "PlayerData", Any)
+        self.tick_observers: list[Callable[[float], None]] = []
+        """Told the seconds that each tick took, with the making of its updates."""
         self._callbacks: dict[str, Callback] = {}
+        self.bare: set[str] = set()
+        """Callbacks that are known to need no arguments."""
         try:
             check_state(game)
             self.view_type: Any = get_type_hints(game.view, include_extras=True).get("return", Any)

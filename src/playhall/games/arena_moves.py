@@ -73,7 +73,11 @@ def free_place(others: Collection[Square], world: World, random: Random) -> tupl
 def slide(squares: Mapping[Seat, Square], moves: Moves, world: World, longest: int) -> None:
     """Makes each move, of at most `longest` px: along x and then y, as far as the wall."""
     right, bottom = world.width - SIZE, world.height - SIZE
-    close = neighbours(squares.values(), SIZE + 2 * longest) if world.solid else {}
+    close: Mapping[int, Iterable[Square]] = {}
+    if world.solid and len(moves) == 1:
+        close = {id(squares[seat]): squares.values() for seat in moves}
+    elif world.solid:
+        close = neighbours(squares.values(), SIZE + 2 * longest)
     for seat, (dx, dy) in moves.items():
         square = squares[seat]
         x, y = square.x + dx, square.y + dy

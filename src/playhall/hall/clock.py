@@ -27,6 +27,11 @@ class Clock:
         self._stopped_at: float | None = None
         self._reasons: set[str] = set()
 
+    @property
+    def pending(self) -> int:
+        """The calls that are still to be made."""
+        return len(self._heap)
+
     def now(self) -> float:
         return self._stopped_at or self._time() - self._lost
 

@@ -1,5 +1,7 @@
 """The reading end of the delta format, which docs/deltas.md specifies."""
 
+from base64 import b64decode
+from struct import iter_unpack
 from typing import Any
 
 from msgspec import Struct
@@ -71,7 +73,11 @@ class _Node:
             self._put(patch[0])
         else:
             for address, inner in zip(patch[::2], patch[1::2], strict=True):
-                self._edit_member(address, inner)
+                if isinstance(inner, str):
+                    for offset, number in enumerate(iter_unpack("<d", b64decode(inner))):
+                        self._edit_member(address + offset, list(number))
+                else:
+                    self._edit_member(address, inner)
         self.edited = True
 
     def _put(self, value: Any) -> None:

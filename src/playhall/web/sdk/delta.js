@@ -94,9 +94,16 @@ class ViewNode {
 
   /**
    * @param {number | string} address
-   * @param {number | any[]} patch
+   * @param {number | string | any[]} patch
    */
   #editMember(address, patch) {
+    if (typeof patch === "string") {
+      const bytes = new DataView(Uint8Array.from(atob(patch), (c) => c.charCodeAt(0)).buffer);
+      for (let i = 0; i < bytes.byteLength / 8; i++) {
+        this.#editMember(Number(address) + i, [bytes.getFloat64(i * 8, true)]);
+      }
+      return;
+    }
     const { members } = this;
     const removes = Array.isArray(patch) && patch.length === 0;
     if (Array.isArray(members)) {
