@@ -73,8 +73,7 @@ const steer = (visitor) => visitor.act("steer", { dx: any([-1, 0, 1]), dy: any([
 const MOVES = {
   arena: steer,
   brawl: (visitor) => (chance(0.3) ? visitor.act("attack", {}) : steer(visitor)),
-  rps: (visitor) =>
-    visitor.view.hand ? null : visitor.act("throw", { hand: any(HANDS) }),
+  rps: (visitor) => (visitor.view.hand ? null : visitor.act("throw", { hand: any(HANDS) })),
   tictactoe(visitor) {
     const { board, turn } = visitor.view;
     const free = [...board.keys()].filter((cell) => board[cell] === null);
@@ -96,7 +95,8 @@ function play(visitor, game) {
   if (room.phase === "finished" && (room.seats.length < 2 || chance(0.1)))
     return visitor.call("leave");
   if (room.phase === "finished") return ready || visitor.call("rematch", { accept: true });
-  if (!ready) return visitor.call("pick", { character: any(CHARACTERS) }).then(() => visitor.call("ready"));
+  if (!ready)
+    return visitor.call("pick", { character: any(CHARACTERS) }).then(() => visitor.call("ready"));
 }
 
 function host(visitor) {

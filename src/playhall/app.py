@@ -10,15 +10,15 @@ import msgspec
 from starlette.routing import BaseRoute, Router
 from starlette.types import Receive, Scope, Send
 
-from playhall.dialects import Dialect
 from playhall.bus import Bus, BusError
+from playhall.dialects import Dialect
 from playhall.game import Game
 from playhall.hall.cluster.cluster import node_name
 from playhall.hall.hall import Hall
 from playhall.hall.hooks import Credentials, Hooks, Member, Report, User
 from playhall.hall.settings import Settings
 from playhall.protocol.errors import Refusal
-from playhall.server import api, authoring, health, pages
+from playhall.server import api, authoring, health, operations, pages
 from playhall.server.access import LOOPBACK, Access
 from playhall.server.endpoint import Endpoint
 from playhall.server.lag import Lag
@@ -91,6 +91,8 @@ class Playhall:
         origins: Iterable[str] = (),
         trusted_proxies: Iterable[str] = LOOPBACK,
         static: str | Path | None = None,
+        admin_secret: str | None = None,
+        metrics_secret: str | None = None,
     ) -> None:
         self.games = list(games)
         self.store = store
@@ -104,8 +106,11 @@ class Playhall:
         )
         self.origins = _listed(origins)
         self.trusted_proxies = _listed(trusted_proxies)
+        self.admin_secret = admin_secret
+        self.metrics_secret = metrics_secret
         self.lag: Lag | None = None
-        routes = [health.routes, api.routes, authoring.routes, pages.routes]
+        routes: list[Routes] = [health.routes, self._operations]
+        routes += [api.routes, authoring.routes, pages.routes]
         self.main = Entrance(native, routes, static)
         self._entrances = [self.main]
         self._hall: Hall | None = None
@@ -171,6 +176,12 @@ class Playhall:
     async def _lifespan(self, _: object) -> AsyncIterator[None]:
         async with self.running():
             yield
+
+    def _operations(self, hall: Hall) -> list[BaseRoute]:
+        def links() -> int:
+            return sum(len(entrance.port.endpoint.links) for entrance in self._entrances)
+
+        return operations.routes(hall, links, self.admin_secret, self.metrics_secret)
 
     def _build(self, settings: Settings) -> Hall:
         store = Store(

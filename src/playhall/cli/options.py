@@ -65,6 +65,15 @@ def settings_from(arguments: Namespace, base: Settings) -> Settings:
     return msgspec.structs.replace(base, **{k: v for k, v in given.items() if v is not None})
 
 
+def one_of(*words: str) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if text.strip().lower() not in words:
+            raise ArgumentTypeError(f"expected one of {', '.join(words)}, not {text!r}")
+        return text.strip().lower()
+
+    return read
+
+
 def number(kind: type, least: float = 0, most: float = math.inf) -> Callable[[str], Any]:
     what = "a whole number" if kind is int else "a number"
     span = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"

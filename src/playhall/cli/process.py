@@ -7,10 +7,10 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
 from ipaddress import ip_address
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from playhall.app import Entrance, Playhall
 from playhall.bus import BusError
@@ -19,6 +19,8 @@ from playhall.game import GameError
 from playhall.server.listener import listen, serving
 from playhall.server.siblings import Siblings
 from playhall.store import StoreError
+
+T = TypeVar("T")
 
 
 class Door(NamedTuple):
@@ -50,6 +52,14 @@ def greet(doors: Sequence[Door]) -> None:
 
 def run(playhall: Playhall, doors: Sequence[Door], ready: Ready = greet) -> None:
     """Serves until SIGTERM or Ctrl+C, and then saves every room."""
+    try:
+        run_loop(_serve(playhall, doors, ready))
+    except (StoreError, BusError, GameError) as error:
+        raise Failure(error) from None
+
+
+def run_loop(main: Coroutine[Any, Any, T]) -> T:
+    """Runs on the fastest loop there is, with as many sockets as the system allows."""
     if sys.platform == "win32":
         loop_factory = None
     else:
@@ -63,11 +73,8 @@ def run(playhall: Playhall, doors: Sequence[Door], ready: Ready = greet) -> None
             with suppress(ValueError, OSError):
                 wanted = most if hard == resource.RLIM_INFINITY else min(most, hard)
                 resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-    try:
-        with asyncio.Runner(loop_factory=loop_factory) as runner:
-            runner.run(_serve(playhall, doors, ready))
-    except (StoreError, BusError, GameError) as error:
-        raise Failure(error) from None
+    with asyncio.Runner(loop_factory=loop_factory) as runner:
+        return runner.run(main)
 
 
 async def _serve(playhall: Playhall, doors: Sequence[Door], ready: Ready) -> None:

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from playhall.cli.failure import Failure
-from playhall.cli.options import Options, number, settings_from
+from playhall.cli.options import Options, number, one_of, settings_from
 
 if TYPE_CHECKING:
     from playhall.app import Entrance, Playhall
 
 HOST, PORT = "127.0.0.1", 8000
 
+_LEVELS = ("debug", "info", "warning", "error")
 _port = number(int, 0, 65535)
 
 
@@ -37,6 +38,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--trusted-proxy", "NETWORK", "Believes its X-Forwarded-For. Default: loopback.", many=True)
     add("--latency", "MS", "Adds this to every round trip, for testing.", number(float, 0, 10000))
     add("--jitter", "MS", "Varies each round trip by up to this.", number(float, 0, 10000))
+    add("--admin-secret", "TEXT", "Turns /admin on. Best set in the environment.")
+    add("--metrics-secret", "TEXT", "Lets other machines read /metrics, as a bearer token.")
+    add("--log-format", "FORMAT", "plain or json. Default: plain.", one_of("plain", "json"))
+    add("--log-level", "LEVEL", f"{', '.join(_LEVELS)}. Default: info.", one_of(*_LEVELS))
     options.add_settings()
 
 
@@ -45,7 +50,7 @@ def run(arguments: Namespace) -> None:
     from playhall.cli import process, workers
 
     arguments.options.complete(arguments)
-    start_logging()
+    start_logging(arguments, discreet=arguments.log_level != "debug")
     playhall = configure(arguments)
     host = arguments.host or HOST
     ports = {"": (playhall.main, PORT if arguments.port is None else arguments.port)}
@@ -58,9 +63,14 @@ def run(arguments: Namespace) -> None:
         process.run(playhall, doors)
 
 
-def start_logging() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("playhall").setLevel(logging.INFO)
+def start_logging(arguments: Namespace | None = None, discreet: bool = False) -> None:
+    from playhall.server import logs
+
+    level = (arguments and arguments.log_level) or "info"
+    as_json = arguments is not None and arguments.log_format == "json"
+    logging.basicConfig(handlers=[logs.handler(as_json, discreet)])
+    logging.captureWarnings(True)
+    logging.getLogger("playhall").setLevel(level.upper())
 
 
 def configure(arguments: Namespace) -> "Playhall":
@@ -69,6 +79,7 @@ def configure(arguments: Namespace) -> "Playhall":
     from playhall.cli.target import load
     from playhall.server.access import Access
     from playhall.server.lag import Lag
+    from playhall.server.secret import Secret
 
     found = load(arguments.target or os.environ.get("PLAYHALL_TARGET"))
     playhall = Playhall(found) if isinstance(found, list) else found
@@ -77,12 +88,17 @@ def configure(arguments: Namespace) -> "Playhall":
     playhall.redis = arguments.redis or playhall.redis
     playhall.origins = arguments.origin or playhall.origins
     playhall.trusted_proxies = arguments.trusted_proxy or playhall.trusted_proxies
+    playhall.admin_secret = arguments.admin_secret or playhall.admin_secret
+    playhall.metrics_secret = arguments.metrics_secret or playhall.metrics_secret
     if arguments.latency or arguments.jitter:
         playhall.lag = Lag((arguments.latency or 0) / 1000, (arguments.jitter or 0) / 1000)
     if arguments.static and not arguments.dialect:
         playhall.main.static = arguments.static
     try:
         Access(playhall.origins, playhall.trusted_proxies)
+        for purpose, text in ("admin", playhall.admin_secret), ("metrics", playhall.metrics_secret):
+            if text:
+                Secret(text, purpose)
     except ValueError as error:
         raise Failure(error) from None
     return playhall

@@ -21,6 +21,7 @@ from playhall.hall.connection import Connection
 from playhall.hall.doors import Doors
 from playhall.hall.gateway import Gateway
 from playhall.hall.hooks import Credentials, Hooks
+from playhall.hall.orders import Pairing
 from playhall.hall.outlet import Outlet
 from playhall.hall.owner import Owner
 from playhall.hall.settings import Settings
@@ -69,6 +70,8 @@ class Hall:
         self.cluster: Cluster | None = None
         self.open = False
         self.handlers: dict[type[Request], Callable[[Connection, Any], Answer]] = {}
+        self.on_paired: list[Callable[[Pairing], None]] = []
+        """Told of each table that this node's matchmaker forms."""
         self._entropy = entropy
         self._tasks: set[asyncio.Task[None]] = set()
 

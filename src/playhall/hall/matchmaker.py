@@ -129,10 +129,13 @@ class Matchmaker:
 
     def _pair(self, line: Line, tickets: Iterable[Ticket]) -> list[orders.Pairing]:
         tables = pair(tickets, line.shape, self._now())
-        for table in tables:
-            for ticket in table.tickets:
+        pairings = [orders.Pairing(line.game, line.shape.ranked, table) for table in tables]
+        for pairing in pairings:
+            for ticket in pairing.table.tickets:
                 del line.waiting[ticket.players]
-        return [orders.Pairing(line.game, line.shape.ranked, table) for table in tables]
+            for listener in self._hall.on_paired:
+                listener(pairing)
+        return pairings
 
     async def _sweep(self) -> None:
         self._parties.expire(self._now() - self._hall.settings.grace)
