@@ -64,6 +64,13 @@ def test_cards_are_played_to_the_end(trial):
     play_until(load, matches=1)
 
 
+def test_ships_fly_in_skirmish(trial):
+    server = trial.serve("skirmish", HERE / "games" / "skirmish.py")
+    load = trial.load("realtime", server, game="skirmish")
+    load.call("seat", 1, 2)
+    play_until(load, fewest=1, moving=2)
+
+
 def test_a_wave_of_players_is_seated(trial):
     load = trial.load("join", trial.serve("tictactoe"))
     window = trial.measure(load, lambda: load.call("arrive", 5))
