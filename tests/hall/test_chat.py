@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from playhall.cli import main
 from playhall.hall.lobby import HISTORY
 from tests.support.hall import Visitor, seated, settle, visit
 
@@ -66,6 +67,18 @@ async def test_chat_is_limited_by_player_whatever_their_connection(halls):
         for _ in range(10):
             await asyncio.sleep(1)
             await again.do("say", text="at the limit")
+
+
+async def test_a_muted_player_is_heard_nowhere(halls, tmp_path):
+    async with halls() as hall:
+        ann, bob = await seated(hall, "rps")
+        main(["players", "mute", ann.id, "--store", f"sqlite:///{tmp_path / 'hall.db'}"])
+        await asyncio.sleep(3)
+        await ann.do("typing")
+        assert await ann.error("say", text="in a room") == "muted"
+        await ann.do("leave")
+        assert await ann.error("say", text="in the lobby") == "muted"
+        assert bob.all("chat") == bob.all("typing") == []
 
 
 async def test_a_newcomer_gets_the_recent_history(halls):
