@@ -41,6 +41,8 @@ LOOKAHEAD = 8
 _NUMBERS = frozenset((int, float))
 _CONSTANTS = frozenset((int, str, bool, type(None)))
 _ABSENT = object()
+_WHOLE = 1.5 * 2**52
+"""Adding this to a float and taking it away rounds it, in a fraction of `round`'s time."""
 _pack = struct.Struct("<d").pack
 
 
@@ -127,20 +129,20 @@ class Mirror:
 
     def _edit_struct(self, shape: Shape, held: Any, live: Any) -> list[Any]:
         patch: list[Any] = []
-        olds = astuple(held)
         run_end = -1
-        for index, now in enumerate(astuple(live)):
-            was = olds[index]
+        for field in shape.fields:
+            name = field.name
+            was, now = getattr(held, name), getattr(live, name)
             if was == now:
                 continue
-            field, kind = shape.fields[index], type(now)
+            kind, at = type(now), field.address
             inner: Patch | None
             # The first two cases are `_edit`'s, and nearly all that there are.
             if kind is type(was) and kind in _NUMBERS:
-                inner = self._edit_number(held, field.name, force_setattr, was, now)
-                at = field.address
-                # A float with many digits is shorter as its bytes, which JSON spells in base64.
-                if kind is float and inner and type(at) is int and (now * 1e4 + 1e-3) % 1 > 2e-3:
+                inner = self._edit_number(held, name, force_setattr, was, now)
+                long = kind is float and (now * 1e4 + _WHOLE - _WHOLE) / 1e4 != now
+                if long and inner and type(at) is int:
+                    # Its bytes are shorter than its digits, even as the base64 that JSON makes.
                     if at == run_end:
                         patch[-1] += _pack(now)
                     else:
@@ -150,9 +152,9 @@ class Mirror:
             elif kind is type(was) and (nested := shape_of(kind)):
                 inner = self._edit_struct(nested, was, now) or None
             else:
-                inner = self._edit(held, field.name, force_setattr, was, now)
+                inner = self._edit(held, name, force_setattr, was, now)
             if inner is not None:
-                patch += field.address, inner
+                patch += at, inner
                 run_end = -1
         return patch
 
