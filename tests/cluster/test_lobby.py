@@ -29,12 +29,29 @@ async def test_chat_presence_and_the_room_list_span_nodes_and_forget_a_dead_one(
         assert (lobby["online"], len(lobby["people"]), lobby["rooms"]) == (2, 2, [])
 
 
+async def test_a_circle_spans_nodes_and_forgets_a_dead_one(world):
+    async with world.running():
+        (a,) = await world.halls(1)
+        a.desks.circles["club"].add("ann")
+        (b,) = await world.halls(1)
+        club, heard = b.desks.circles["club"], []
+        club.hear = heard.append
+        club.add("bob")
+        a.desks.circles["club"].tell(b"hi")
+        await asyncio.sleep(0.1)
+        assert ("ann" in club, len(club), heard) == (True, 2, [b"hi"])
+        world.node(a).kill()
+        await asyncio.sleep(LEASE)
+        assert ("ann" in club, len(club)) == (False, 1)
+
+
 async def test_players_on_two_nodes_are_matched_near_one_of_them_and_rated_once(world):
     async with world.running():
         _, b, c = await world.halls(3)
         players = [await visit(hall, "Ann") for hall in (b, c)]
         for player in (players[0], *players):
             await player.do("queue", game="tictactoe", ranked=True)
+        assert players[1].room["phase"] == "playing"
         await finish(*players)
         assert sum(isinstance(player.connection.venue, LiveRoom) for player in players) == 1
         for player in players:

@@ -28,7 +28,7 @@ class SharedSqlite(Sqlite):
 
     def connect(self, *, patient=False):
         self.node.check_store()
-        connection = sqlite3.connect(self.path, isolation_level=None)
+        connection = sqlite3.connect(self.path, timeout=0, isolation_level=None)
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF")
         connection.create_function("julianday", 1, lambda _: 2440587.5 + self._time() / 86400)
         return connection
@@ -46,9 +46,13 @@ class FailingCursor(sqlite3.Cursor):
     """A statement may fail before it has taken effect, or after."""
 
     def execute(self, sql, parameters):
-        self.node.check_store()
-        super().execute(sql, parameters)
-        self.node.check_store()
+        try:
+            self.node.check_store()
+            super().execute(sql, parameters)
+            self.node.check_store()
+        except sqlite3.Error:
+            self.close()  # Or its locks would outlast its connection.
+            raise
 
 
 class Wire:

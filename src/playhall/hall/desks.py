@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from playhall.hall.chat import ChatDesk
+from playhall.hall.circles import Circles
 from playhall.hall.cluster.ushers import ClusterUshers
 from playhall.hall.lobby import Lobby
 from playhall.hall.room_list import RoomList
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 class Desks:
     def __init__(self, hall: "Hall") -> None:
+        self.circles = Circles()
         self.listings = RoomList(hall)
         self.lobby = Lobby(hall, self.listings)
         self.chat = ChatDesk(hall, self.lobby)

@@ -1,4 +1,4 @@
-"""The workers that share one port. A poll that reaches the wrong one is passed on, socket and all."""
+"""The workers of one port. A poll that reaches the wrong one is passed on, socket and all."""
 
 import asyncio
 import re

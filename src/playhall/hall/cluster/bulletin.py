@@ -1,5 +1,6 @@
-"""The lobby and the room list, of which every node has a copy. A node out of reach is left out."""
+"""The lobby, the room list and the circles: each node has a copy, of all nodes in its reach."""
 
+from playhall.hall.circles import CircleNews, Circles
 from playhall.hall.cluster.post import Note, Peer, Post
 from playhall.hall.lobby import Lobby, News
 from playhall.hall.room_list import Entry, RoomList, RoomNews
@@ -13,13 +14,20 @@ class _Rooms(Note):
     news: RoomNews
 
 
+class _Circle(Note):
+    news: CircleNews
+
+
 class Bulletin:
-    def __init__(self, post: Post, lobby: Lobby, rooms: RoomList) -> None:
+    def __init__(self, post: Post, lobby: Lobby, rooms: RoomList, circles: Circles) -> None:
+        self._circles = circles
         self._post = post
         self._lobby = lobby
         self._rooms = rooms
         self._listed: dict[Peer, dict[str, Entry]] = {post.me: rooms.own}
         lobby.node, lobby.publish, rooms.publish = post.me.name, self._say, self._list
+        circles.publish = lambda news: post.broadcast(_Circle(news))
+        post.on(_Circle, lambda peer, note: circles.hear(peer.name, note.news))
         post.on(_Lobby, lambda peer, note: lobby.hear(note.news))
         post.on(_Rooms, self._hear_rooms)
         post.on_up.append(self._brief)
@@ -50,8 +58,11 @@ class Bulletin:
         if peer is not self._post.me:
             self._post.send(peer, _Lobby(self._lobby.census.statement(self._lobby.node, True)))
             self._post.send(peer, _Rooms(RoomNews(list(self._rooms.own.values()), [])))
+            for name, circle in self._circles.items():
+                self._post.send(peer, _Circle(CircleNews(name, list(circle.own))))
 
     def _forget(self, peer: Peer) -> None:
         if peer is not self._post.me:
+            self._circles.forget(peer.name)
             self._lobby.hear(self._lobby.census.statement(peer.name, False))
             self._merge(RoomNews([], list(self._listed.pop(peer, ()))))

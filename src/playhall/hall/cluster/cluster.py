@@ -47,7 +47,7 @@ class Cluster:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         hall, post = self._hall, self.post
-        Bulletin(post, hall.desks.lobby, hall.desks.listings)
+        Bulletin(post, hall.desks.lobby, hall.desks.listings, hall.desks.circles)
         hall.committer.observers.append(self._stored)
         async with post.bus.running(post.me.name, post.receive):
             await self.succession.survey()

@@ -1,4 +1,4 @@
-"""One matchmaker for the cluster: that of the oldest node in reach.
+"""One matchmaker for the cluster: that of the oldest node that is in reach and has a lease.
 
 It keeps nothing that matters. When another takes over, each node tells it who is waiting.
 """
@@ -63,8 +63,9 @@ class SharedQueues:
 
     def elect(self) -> bool:
         """True if the leader has changed. A node's name begins with the time that it started."""
-        before = self.leader
-        self.leader = min([self._post.me, *self._post.others()], key=lambda peer: peer.name)
+        before, terms = self.leader, self._cluster.succession.terms
+        nodes = self._post.me, *self._post.others()
+        self.leader = min(nodes, key=lambda peer: (peer.name not in terms, peer.name))
         return self.leader is not before
 
     def submit(self, order: orders.Order) -> Answer:

@@ -117,7 +117,8 @@ class Succession:
         expired = [n for n, term in self.terms.items() if not term.alive and n != post.me.name]
         self._expired = Counter({name: self._expired[name] + 1 for name in expired})
         for name in expired:
-            gone = post.meet(name).silent and post.bus.problem is None
+            peer = post.meet(name)
+            gone = peer.left or (peer.silent and post.bus.problem is None)
             if self._expired[name] >= (2 if gone else TICKS) and await hall.clerk.read(
                 hall.store.bury, name
             ):

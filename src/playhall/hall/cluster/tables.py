@@ -25,7 +25,7 @@ class _Gathering:
     def __init__(self, pairing: orders.Pairing) -> None:
         self.pairing = pairing
         self.present: dict[str, StandIn | Connection] = {}
-        self.over = False
+        self.over = asyncio.Event()
 
 
 class Tables:
@@ -35,16 +35,20 @@ class Tables:
         """By the room's code. One that is over is kept for a while, for latecomers."""
         post.on(Absent, self._absent)
 
-    def arrive(self, code: str, pairing: orders.Pairing, attendee: StandIn | Connection) -> None:
+    def arrive(
+        self, code: str, pairing: orders.Pairing, attendee: StandIn | Connection
+    ) -> asyncio.Event:
+        """The event is set once the table has sat down, or been given up."""
         gathering = self._gathering(code, pairing)
         gathering.present[attendee.person.id] = attendee
-        if gathering.over:
+        if gathering.over.is_set():
             self._disband(gathering)
         elif len(gathering.present) == len(pairing.players):
             try:
                 self._seat(code, gathering)
             except Refusal:
                 self._disband(gathering)
+        return gathering.over
 
     def _gathering(self, code: str, pairing: orders.Pairing) -> _Gathering:
         if code not in self._gatherings:
@@ -70,7 +74,8 @@ class Tables:
             make_way(hall.owner, attendee, None)
         rules = hall.rules(pairing.game)
         room = hall.owner.open(rules, rules.options_type(), False, pairing.ranked, code)
-        gathering.over, gathering.present = True, {}
+        gathering.over.set()
+        gathering.present = {}
         fill(room, pairing, attendees)
         for attendee in attendees:
             if isinstance(attendee, StandIn):
@@ -81,8 +86,8 @@ class Tables:
             if isinstance(attendee, StandIn):
                 attendee.admit(_incomplete())
         gathering.present = {}
-        if not gathering.over and self._hall.open:
-            gathering.over = True
+        if not gathering.over.is_set() and self._hall.open:
+            gathering.over.set()
             self._hall.desks.ushers.queues.submit(orders.Unseated(gathering.pairing))
 
 

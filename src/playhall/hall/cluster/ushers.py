@@ -1,5 +1,6 @@
 """Ushers for a cluster, where the matchmaker, the other players and the room may be anywhere."""
 
+import asyncio
 from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 from playhall.engine.rules import Rules
 from playhall.hall import orders
 from playhall.hall.cluster import notes
-from playhall.hall.cluster.post import Note, Peer
+from playhall.hall.cluster.post import TICKS, Note, Peer
 from playhall.hall.cluster.queues import Company, SharedQueues, Submit, Summon, Tell
 from playhall.hall.cluster.tables import Absent
 from playhall.hall.connection import Connection, as_refusal
@@ -15,6 +16,7 @@ from playhall.hall.matchmaker import shape_of
 from playhall.hall.room_list import RoomList
 from playhall.hall.ushers import WORLDS_TRIED, Ushers, is_free
 from playhall.hall.venue import Answer, outcome
+from playhall.protocol import requests
 from playhall.protocol.acks import Ack, Entered
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Queued
@@ -37,20 +39,23 @@ class ClusterUshers(Ushers):
         assert hall.cluster is not None
         self._cluster = hall.cluster
         self._post = post = hall.cluster.post
+        self._seating: dict[str, asyncio.Event] = {}
+        """For each player who has been summoned to a table: set when that is settled."""
         super().__init__(hall, rooms)
         post.on(Tell, self._told)
         post.on(Summon, self._summoned)
         post.on(Follow, self._follow)
         post.on_up.append(self._regroup)
         post.on_down.append(self._regroup)
+        hall.every(hall.store.lease_seconds / TICKS, self._regroup)
 
     def _open_queues(self, hall: "Hall") -> SharedQueues:
         return SharedQueues(hall, self._cluster)
 
-    def _regroup(self, peer: Peer) -> None:
+    def _regroup(self, peer: Peer | None = None) -> None:
         """Moves this node's parties and tickets to a matchmaker that does not have them."""
         queues, before = self.queues, self.queues.leader
-        if not queues.elect() and not (peer is before and peer.up):
+        if not queues.elect() and not (peer is before and before.up):
             return
         if before is not queues.leader and before.up:
             for player in self._hall.gateway.connections:
@@ -65,6 +70,13 @@ class ClusterUshers(Ushers):
             elif ticket.game is not None:
                 order = orders.Enqueue(connection.person.id, ticket.game, ticket.ranked)
                 self._post.send(queues.leader, Submit(0, order))
+
+    async def _queue(self, connection: Connection, request: requests.Queue) -> Ack | None:
+        """If the ticket completes a table, the room comes before the ack, as on a lone node."""
+        answer = await outcome(super()._queue(connection, request))
+        if seating := self._seating.get(connection.person.id):
+            await seating.wait()
+        return answer
 
     def _told(self, peer: Peer, note: Tell) -> None:
         if peer is not self.queues.leader:
@@ -89,36 +101,42 @@ class ClusterUshers(Ushers):
 
     def _summoned(self, peer: Peer, note: Summon) -> None:
         for player in note.players:
-            self._hall.spawn(self._attend(peer, player, note))
+            self._seating[player] = settled = asyncio.Event()
+            self._hall.spawn(self._attend(peer, player, note, settled))
 
-    async def _attend(self, leader: Peer, player: str, note: Summon) -> None:
+    async def _attend(
+        self, leader: Peer, player: str, note: Summon, settled: asyncio.Event
+    ) -> None:
+        try:
+            await self._sit(leader, player, note)
+        finally:
+            settled.set()
+            if self._seating.get(player) is settled:
+                del self._seating[player]
+
+    async def _sit(self, leader: Peer, player: str, note: Summon) -> None:
         cluster, pairing = self._cluster, note.pairing
-        connection, owner = (
-            self._hall.gateway.connections.get(player),
-            cluster.post.meet(note.owner),
-        )
+        connection = self._hall.gateway.connections.get(player)
+        owner = cluster.post.meet(note.owner)
         try:
             if connection is None or leader is not self.queues.leader:
-                raise Refusal("wrong_phase", "")
+                raise Refusal("wrong_phase", "The ticket has ended.")
             await self._prepare(connection, pairing, owner is self._post.me)
         except Refusal:
-            if connection is None or connection not in self.tickets:
-                self._post.send(
-                    leader,
-                    Submit(
-                        0,
-                        orders.Presence(player, False)
-                        if connection is None
-                        else orders.Withdraw(player),
-                    ),
-                )
+            if connection is None:
+                self._post.send(leader, Submit(0, orders.Presence(player, False)))
+            elif connection not in self.tickets:
+                self._post.send(leader, Submit(0, orders.Withdraw(player)))
             self._post.send(owner, Absent(note.code, pairing))
             return
         if owner is self._post.me:
-            cluster.tables.arrive(note.code, pairing, connection)
+            await cluster.tables.arrive(note.code, pairing, connection).wait()
         else:
             entry = notes.Entry("player", pairing=pairing)
-            cluster.relay.enter(connection, note.code, pairing.game, owner.name, entry)
+            with suppress(Refusal):
+                await cluster.relay.enter(
+                    connection, note.code, pairing.game, owner.name, entry
+                ).entered
 
     async def _prepare(self, connection: Connection, pairing: orders.Pairing, here: bool) -> None:
         """Raises a Refusal unless the connection is ready to sit down."""
