@@ -124,31 +124,31 @@ def test_the_fast_lane_agrees_with_websockets_on_any_stream_however_it_is_cut(pa
     points = sorted({0, len(stream), *(at for at in chosen[how] if at < len(stream))})
     reader = Reader()
     for start, end in pairwise(points):
-        reader.data_received(stream[start:end])
+        reader.feed(stream[start:end])
     assert reader.seen == reference(stream)
 
 
 def test_fragments_add_up_to_the_limit():
     reader = Reader()
-    reader.data_received(frame(0x01, b"x" * 200) + frame(0x80, b"x" * 100))
+    reader.feed(frame(0x01, b"x" * 200) + frame(0x80, b"x" * 100))
     assert (reader.seen, reader.too_large) == ([("text", b"x" * 300)], False)
-    reader.data_received(frame(0x01, b"x" * 200) + frame(0x80, b"x" * 101))
+    reader.feed(frame(0x01, b"x" * 200) + frame(0x80, b"x" * 101))
     assert (reader.seen[1:], reader.too_large) == ([("closed", 1009)], True)
 
 
 def test_a_huge_frame_is_refused_by_its_head_alone():
     reader = Reader()
-    reader.data_received(b"\x81\xff" + (2**62).to_bytes(8))
+    reader.feed(b"\x81\xff" + (2**62).to_bytes(8))
     assert reader.too_large
 
 
 def test_frames_that_are_no_message_are_charged():
     reader = Reader()
-    reader.data_received(frame(0x89, b"") * 3 + frame(0x8A, b"") * 2)
+    reader.feed(frame(0x89, b"") * 3 + frame(0x8A, b"") * 2)
     assert reader.charges == 5
-    reader.data_received(frame(0x01, b"") + frame(0x00, b"") * 100)
+    reader.feed(frame(0x01, b"") + frame(0x00, b"") * 100)
     assert reader.charges == 105
-    reader.data_received(frame(0x00, b"x") * 160)
+    reader.feed(frame(0x00, b"x") * 160)
     assert reader.charges == 115
 
 

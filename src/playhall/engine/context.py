@@ -17,6 +17,8 @@ from playhall.game import Game, GameError, Player, Seat
 from playhall.protocol.events import Reason, Result
 from playhall.protocol.message import Message
 
+_NOTHING = encode_frame(())
+
 
 class Setting(Protocol):
     """What a match knows of its room."""
@@ -93,7 +95,9 @@ class MatchContext:
             frame.serial += 1
             key = f"#{frame.serial}"
         name = method.__name__
-        frame.timers[key] = Timer(frame.now + seconds, name, self._store(name, args))
+        # Turn clocks are set on every move, and seldom have arguments.
+        stored = _NOTHING if not args and name in self._rules.bare else self._store(name, args)
+        frame.timers[key] = Timer(frame.now + seconds, name, stored)
 
     def _store(self, method: str, args: tuple[Any, ...]) -> bytes:
         """Arguments that will not come back as they are fail now, not when they are due."""
@@ -102,7 +106,9 @@ class MatchContext:
             arguments = self._rules.callback(method).decode(stored)
         except msgspec.ValidationError as error:
             raise GameError(f"The arguments for {method} do not fit it: {error}") from None
-        if args and len(args) > len(arguments.__struct_fields__):
+        if not args:
+            self._rules.bare.add(method)
+        elif len(args) > len(arguments.__struct_fields__):
             raise GameError(f"{method} is given more arguments than it takes.")
         return stored
 

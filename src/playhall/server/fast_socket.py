@@ -9,6 +9,7 @@ from contextlib import suppress
 from websockets.frames import CloseCode
 
 from playhall.hall.settings import Settings
+from playhall.server.inbox import Inbox
 from playhall.server.link import Link, high_water
 from playhall.server.polling import Probe
 from playhall.wire.websocket import FrameReader, close_frame
@@ -21,15 +22,20 @@ def _discard(frames: bytes) -> None:
 
 
 class FastSocket(FrameReader, asyncio.Protocol):
-    __slots__ = ("_connections", "_timer", "_transport", "write")
+    __slots__ = ("_connections", "_inbox", "_timer", "_transport", "write")
 
     receiver: Link | Probe
 
     def __init__(
-        self, transport: asyncio.Transport, settings: Settings, connections: set[object]
+        self,
+        transport: asyncio.Transport,
+        settings: Settings,
+        inbox: Inbox,
+        connections: set[object],
     ) -> None:
         super().__init__(settings.message_bytes)
         self._transport = transport
+        self._inbox = inbox
         self._timer: asyncio.TimerHandle | None = None
         self.write = transport.write
         transport.set_protocol(self)
@@ -68,10 +74,15 @@ class FastSocket(FrameReader, asyncio.Protocol):
         if not self.ended:
             self.receiver.congest(False)
 
+    def data_received(self, data: bytes) -> None:
+        self._inbox.add(self, data)
+
     def eof_received(self) -> None:
+        self._inbox.drain()
         self.end(b"")
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self._inbox.drain()
         self._stop()
         self._connections.discard(self)
         if self._timer:

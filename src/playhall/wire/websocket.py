@@ -108,7 +108,7 @@ class FrameReader:
         self.ended = True
         self._clear = False
 
-    def data_received(self, data: bytes) -> None:
+    def feed(self, data: bytes) -> None:
         size = len(data) - 6
         if self._clear and 0 < size < 126 and data[0] == _TEXT and data[1] == size + _MASKED:
             text = apply_mask(data[6:], data[2:6])
