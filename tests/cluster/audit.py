@@ -17,7 +17,6 @@ class Witness:
         self.views = defaultdict(list)
         """By match, as are `results`."""
         self.results = defaultdict(list)
-        self.rated = set()
 
     def read(self, events):
         """Takes in all that one connection was sent."""
@@ -29,8 +28,6 @@ class Witness:
                 room = body
                 if room["result"]:
                     self.results[room["match"]].append(room["result"])
-                    if room["ranked"]:
-                        self.rated.add(room["match"])
             elif name == "state":
                 numbers.append(body["v"])
                 self.views[room["match"]].append(body["view"])

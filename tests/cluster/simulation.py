@@ -111,7 +111,7 @@ class Player:
             await client.request("rematch", accept=True)
         elif roll < 0.7:
             await client.request("queue", game="ledger", ranked=True)
-        elif rooms := (await client.request("rooms", watchable=roll > 0.95))["rooms"]:
+        elif rooms := (await client.request("rooms", watchable=roll > 0.95)).get("rooms"):
             await client.request("join", code=rooms[0]["code"], spectate=roll > 0.95)
         else:
             await client.request("create", game="ledger")

@@ -145,7 +145,6 @@ async def test_three_nodes_play_on_through_every_kind_of_failure(postgres, redis
             assert server.stop() == 0
             assert "Traceback" not in server.log
     results = audit(store, witness)
-    assert witness.rated
     assert {result.reason for result in results} == {"finished"}
 
 

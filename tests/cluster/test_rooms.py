@@ -7,6 +7,7 @@ from playhall.hall.cluster import cluster
 from playhall.hall.live_room import LiveRoom
 from playhall.protocol.delta import Decoder
 from playhall.protocol.requests import Act
+from playhall.store import sanctions
 from tests.cluster.play import across, finish, rising
 from tests.support.hall import seated, visit
 
@@ -175,6 +176,16 @@ async def test_deleting_an_account_forfeits_its_seat_on_another_node(world):
         ann, bob = await across(await world.halls(2))
         await bob.do("delete_account")
         await asyncio.sleep(1)
+        assert ann.room["result"] == {"winners": [0], "reason": "forfeit"}
+
+
+async def test_a_ban_reaches_both_the_connection_and_the_seat(world):
+    async with world.running():
+        a, b, c = await world.halls(3)
+        ann, bob = await across([a, b])
+        await c.clerk.change(sanctions.impose, [sanctions.Sanction(bob.id, "ban", "Cheating.")])
+        await asyncio.sleep(3)
+        assert bob.last("goodbye")["reason"] == "banned"
         assert ann.room["result"] == {"winners": [0], "reason": "forfeit"}
 
 

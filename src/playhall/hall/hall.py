@@ -160,6 +160,8 @@ class Hall:
         rules = self.rules(game)
         room = self.owner.open(rules, rules.options(msgspec.json.encode(options)), private)
         await self.committer.settled()
+        if room.closed:
+            raise Refusal("busy", "The room could not be stored. Try again.")
         return room.code
 
     def problems(self) -> list[str]:

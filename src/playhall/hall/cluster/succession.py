@@ -68,6 +68,8 @@ class Succession:
             except StoreError as error:
                 log.debug("The leases cannot be read: %s", error)
                 self._expired.clear()
+            except Exception:
+                log.exception("A round of the succession failed.")
 
     async def survey(self) -> dict[int, str]:
         """Reads the leases, and returns the rooms that have no owner."""
