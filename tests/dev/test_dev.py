@@ -36,7 +36,9 @@ def edit(tmp_path):
     def save(old, new, name="game.py"):
         file = tmp_path / "pig" / name
         assert old in file.read_text()
-        file.write_text(file.read_text().replace(old, new))
+        # In one step, or a slow machine could reload the file while it is empty.
+        file.with_suffix(".new").write_text(file.read_text().replace(old, new))
+        file.with_suffix(".new").replace(file)
 
     return save
 
@@ -90,6 +92,17 @@ def test_a_bug_in_play_is_shown_with_its_line_and_a_misfit_starts_a_new_match(de
         edit("pot", "stake")
         expect(page.get_by_text("The match does not fit the new code")).to_be_visible()
         expect(view(page, "Spectator")).to_contain_text('"stake": 0')
+
+
+def test_a_match_that_could_not_start_starts_once_the_bug_is_mended(dev, edit):
+    with dev() as page:
+        edit("ctx.opener", "ctx.opner")
+        edit("def bank(", "def keep(")
+        expect(seat(page, "Seat 0").get_by_role("button", name="Keep")).to_be_visible()
+        page.get_by_role("button", name="New match").click()
+        expect(page.get_by_text("The match is void")).to_be_visible()
+        edit("ctx.opner", "1")
+        expect(view(page, "Spectator")).to_contain_text('"turn": 1')
 
 
 def test_a_saved_page_is_shown_at_every_seat(dev, edit):

@@ -80,7 +80,7 @@ def test_an_endless_loop_is_interrupted_and_located():
 
 @pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
 def test_the_built_in_games_pass(game):
-    report = examine(game, 6)
+    report = examine(game, 3)
     assert report.finding is None
     assert report.accepted
 

@@ -50,8 +50,13 @@ class Reloader(logging.Handler):
             inner = str(Path(path).relative_to(self._folder))
             return path.endswith(_WATCHED) and usual(change, inner)  # type: ignore[arg-type]
 
+        # The watcher's thread holds up the exit until its next time-out.
         saves = awatch(
-            self._folder, watch_filter=wanted, debounce=300, ignore_permission_denied=True
+            self._folder,
+            watch_filter=wanted,
+            debounce=300,
+            rust_timeout=200,
+            ignore_permission_denied=True,
         )
         async for changes in saves:
             if all(path.endswith(_PAGES) for _, path in changes) and not self.status.broken:

@@ -7,7 +7,7 @@ from msgspec import Meta
 T = TypeVar("T")
 
 Secret = Annotated[T, Meta(extra={"secret": "seat"})]
-"""A dict or list by seat, each entry of which is for that seat's eyes only."""
+"""For one seat's eyes only: each entry of a dict or list by seat, or a field of such an entry."""
 
 Hidden = Annotated[T, Meta(extra={"secret": "all"})]
 """A value that is for nobody's eyes, such as the order of a deck."""

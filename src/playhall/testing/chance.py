@@ -24,6 +24,7 @@ MOST_STEPS = 200
 # Hypothesis shrinks towards the first of each, and favours it.
 _CALM = ("move",) * 8 + ("bot",) * 8 + ("wild", "wait")
 _MOODS = (
+    ("bot",) * 19 + ("wait",),
     _CALM,
     ("move", "wait", "move", "bot", "wild"),
     (*_CALM, "wait", "wait", "drop", "drop", "leave", "join", "join"),
@@ -57,26 +58,36 @@ class Chance:
     def _player(self, draw: Draw, number: int, character: str | None = None) -> Player:
         return Player(f"player-{number}", f"Player {number}", character, data=draw(self._data))
 
-    def play(self, draw: Draw, script: Script, table: StrictTable[Any], most: int) -> None:
+    def play(
+        self, draw: Draw, script: Script, table: StrictTable[Any], enough: Callable[[], bool]
+    ) -> None:
         """Adds each step to the script as it takes it, so the script ends with one that raises."""
         kinds = draw(self._kinds)
         rematches = draw(st.integers(0, 1))
         for number in range(MOST_STEPS):
-            if len(script.steps) >= most or not table.seating.room.people():
+            if enough() or not table.seating.room.people():
                 return
             if table.result is None:
-                random = Random(draw(_PICKS) * MOST_STEPS + number)
-                step = self._choose(draw(kinds), draw, random, script, table)
+                kind, random = draw(kinds), Random(draw(_PICKS) * MOST_STEPS + number)
+                if not (kind == "bot" and self._let_a_bot_move(random, script, table)):
+                    _take(self._choose(kind, draw, random, script, table), script, table)
             elif rematches:
-                rematches, step = 0, Step("rematch")
+                rematches = 0
+                _take(Step("rematch"), script, table)
             else:
                 return
-            script.steps.append(step)
-            outcome = step.run(table)
-            if outcome is False or (outcome is None and step.method == "bot"):
-                script.steps.pop()
-            elif isinstance(outcome, Move):
-                script.steps[-1] = _act(step.args[0], outcome)
+
+    def _let_a_bot_move(self, random: Random, script: Script, table: StrictTable[Any]) -> bool:
+        # A realtime bot always has a move, and the clock would never get its turn.
+        if self.rules.has_bot and not (self.rules.realtime and random.random() < 0.4):
+            for seat in random.sample(list(table.players), len(table.players)):
+                move = _take(Step("bot", (seat,)), script, table)
+                if move is None:
+                    script.steps.pop()
+                elif move:
+                    script.steps[-1] = _act(seat, move)
+                    return True
+        return False
 
     def _choose(
         self, kind: str, draw: Draw, random: Random, script: Script, table: StrictTable[Any]
@@ -98,8 +109,6 @@ class Chance:
         if kind == "wild" and rules.actions:
             action = random.choice(list(rules.actions))
             return Step("act", (seat, action), draw(self._actions[action]))
-        if kind == "bot" and rules.has_bot:
-            return Step("bot", (seat,))
         ticks = rules.realtime and random.random() < 0.4
         if kind != "wait" and not ticks and (found := Search(table.seating, random).find()):
             return _act(*found)
@@ -107,7 +116,7 @@ class Chance:
 
     def _pause(self, random: Random, table: StrictTable[Any]) -> float:
         if self.rules.realtime:
-            return random.choice((0.1, 0.1, 0.1, 0.5, 0.5, 1, 3))
+            return random.choice((0.1, 0.1, 0.1, 0.1, 0.5, 0.5, 1, 10))
         due = min((table.seating.playing().due, *table.seating.away.values())) - table.now
         if due == float("inf") or random.random() < 0.2:
             return random.choice((0.5, 1, 10))
@@ -132,3 +141,11 @@ class Chance:
 
 def _act(seat: Seat, move: Move) -> Step:
     return Step("act", (seat, move.action), msgspec.to_builtins(move.args))
+
+
+def _take(step: Step, script: Script, table: StrictTable[Any]) -> Any:
+    script.steps.append(step)
+    outcome = step.run(table)
+    if outcome is False:
+        script.steps.pop()
+    return outcome

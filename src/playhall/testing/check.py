@@ -18,6 +18,7 @@ from hypothesis.errors import Flaky, HypothesisException
 from msgspec import Struct
 
 from playhall.engine import bugs
+from playhall.engine.frame import encode_frame
 from playhall.engine.schema import game_schema
 from playhall.game import Game, Refused
 from playhall.testing.chance import MOST_STEPS, Chance
@@ -107,7 +108,7 @@ class _Checker:
         )
         @hypothesis.given(st.data())
         def play(data: st.DataObject) -> None:
-            self._play(data, steps)
+            self._play(data, steps, deadline)
             if self._report.finding is not known or time.monotonic() > deadline:
                 raise _Stop
 
@@ -118,15 +119,19 @@ class _Checker:
     def _progress(self) -> object:
         return self._script and (id(self._script), self._table and self._table.seating.inputs)
 
-    def _play(self, data: st.DataObject, steps: int) -> None:
+    def _play(self, data: st.DataObject, steps: int, deadline: float) -> None:
         report = self._report
         self._script = script = self._chance.setup(data.draw)
+
+        def enough() -> bool:
+            return len(script.steps) >= steps or time.monotonic() > deadline
+
         try:
             try:
                 self._table = table = script.open()
             except Refused:
                 return
-            self._chance.play(data.draw, script, table, steps)
+            self._chance.play(data.draw, script, table, enough)
         except HypothesisException:
             raise
         except Exception as error:
@@ -136,8 +141,8 @@ class _Checker:
             report.finished += table.room.series.matches > 0
             report.steps += len(script.steps)
             report.accepted.update(step.args[1] for step in script.steps if step.method == "act")
-            if report.matches < 4 or report.matches % 10 == 0:
-                self._repeat(script, table.seating.saved)
+            if (report.matches < 4 or report.matches % 10 == 0) and time.monotonic() < deadline:
+                self._repeat(script, encode_frame(table.state))
 
     def _consider(self, found: Finding) -> None:
         """Keeps the shortest way to the first bug."""
@@ -147,8 +152,9 @@ class _Checker:
         ):
             self._report.finding = found
 
-    def _repeat(self, script: Script, snapshot: bytes) -> None:
-        if self._replay(script) != snapshot:
+    def _repeat(self, script: Script, state: bytes) -> None:
+        self._script = None
+        if script.outcome() != state:
             detail = (
                 "The same inputs gave another state the second time. Use `ctx.random` and "
                 "`ctx.now` in place of `random` and `time`, and change nothing outside `self`, "
@@ -156,21 +162,20 @@ class _Checker:
             )
             self._report.finding = Finding("The rules do not repeat", detail, script, None, False)
 
-    def _replay(self, script: Script) -> Finding | bytes:
-        """The bug that the script shows, or else its last snapshot."""
+    def _replay(self, script: Script) -> Finding | None:
         self._script = taken = msgspec.structs.replace(script, steps=[])
         try:
             try:
                 self._table = table = taken.open()
             except Refused:
-                return b""
+                return None
             for step in script.steps:
                 taken.steps.append(step)
                 if step.run(table) is False:
                     taken.steps.pop()
         except Exception as error:
             return _describe(error, taken)
-        return table.seating.saved
+        return None
 
     def _cut(self, deadline: float) -> Finding | None:
         """Leaves out all that the finding can do without."""
@@ -180,7 +185,7 @@ class _Checker:
             for script in found.script.simpler():
                 if self._report.finding is not best or time.monotonic() > deadline:
                     break
-                if isinstance(outcome := self._replay(script), Finding):
+                if outcome := self._replay(script):
                     self._consider(outcome)
         return self._report.finding
 
@@ -211,7 +216,7 @@ def _watchdog(progress: Callable[[], object]) -> Iterator[None]:
     def look(number: int, frame: FrameType | None) -> None:
         nonlocal last
         callers = {each.f_globals.get("__name__") for each, _ in traceback.walk_stack(frame)}
-        if progress() == last and not callers.isdisjoint(_CALLERS_OF_RULES):
+        if last and progress() == last and not callers.isdisjoint(_CALLERS_OF_RULES):
             raise _Hang
         last = progress()
 

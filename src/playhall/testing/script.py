@@ -11,9 +11,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from playhall.engine.frame import encode_frame
 from playhall.game import Game, Player, Refused
 from playhall.testing.seating import TableError
 from playhall.testing.strict import StrictTable
+from playhall.testing.table import Table
 
 
 class Step(Struct, frozen=True):
@@ -23,7 +25,7 @@ class Step(Struct, frozen=True):
     args: tuple[Any, ...] = ()
     named: dict[str, Any] = {}
 
-    def run(self, table: StrictTable[Any]) -> Any:
+    def run(self, table: Table[Any]) -> Any:
         """Returns False if the step was not allowed, which changes nothing."""
         try:
             return getattr(table, self.method)(*self.args, **self.named)
@@ -53,6 +55,16 @@ class Script(Struct):
 
     def open(self) -> StrictTable[Any]:
         return StrictTable(self.game, self.players, options=self.options, seed=self.seed)
+
+    def outcome(self) -> bytes | None:
+        """The last state, when it is played once more with no checks."""
+        try:
+            table = Table(self.game, self.players, options=self.options, seed=self.seed)
+            for step in self.steps:
+                step.run(table)
+        except Exception:
+            return None
+        return encode_frame(table.state)
 
     def size(self) -> tuple[int, ...]:
         drops = sum(step.method == "drop" for step in self.steps)

@@ -135,9 +135,9 @@ class Seating:
 
     def sit(self, who: str | Player | None) -> TakenSeat:
         room = self.room
-        self._arrivals += 1
+        number = self._arrivals + 1
         if not isinstance(who, Player):
-            who = Player(f"player-{self._arrivals}", who or f"Player {self._arrivals}")
+            who = Player(f"player-{number}", who or f"Player {number}")
         taken = room.sit(Person(who.id, who.name), team=who.team, bot=who.bot)
         try:
             if who.data is not None:
@@ -151,6 +151,7 @@ class Seating:
         except Refusal:
             room.stand(taken)
             raise
+        self._arrivals = number
         return taken
 
     def _admit(self, match: Match, seat: Seat) -> None:

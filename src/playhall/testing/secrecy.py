@@ -168,12 +168,16 @@ def _replacements(leaves: list[_Leaf], random: Random) -> list[tuple[_Leaf, Any]
     alike: dict[object, dict[Any, None]] = {}
     for leaf in leaves:
         alike.setdefault((leaf.place.field, type(leaf.value)), {})[leaf.value] = None
+    pools = {kind: list(values) for kind, values in alike.items()}
     changes = []
     for leaf in leaves:
-        known = members(leaf.info) or alike[leaf.place.field, type(leaf.value)]
-        others = [value for value in known if value != leaf.value] or _invent(leaf)
-        if others := [value for value in others if _within(leaf.info, value)]:
-            changes.append((leaf, random.choice(others)))
+        known = members(leaf.info) or pools[leaf.place.field, type(leaf.value)]
+        at = random.randrange(len(known))
+        value = known[at - 1] if known[at] == leaf.value else known[at]
+        if value == leaf.value or not _within(leaf.info, value):
+            invented = [n for n in _invent(leaf) if n != leaf.value and _within(leaf.info, n)]
+            value = random.choice(invented or [leaf.value])
+        changes.append((leaf, value))
     return changes
 
 

@@ -16,6 +16,9 @@ from playhall.testing.seating import BrokenRule
 from playhall.testing.secrecy import Secrecy
 from playhall.testing.table import G, Table
 
+EVERY_TICK = 120
+"""Past this many ticks of one wait, the state is compared only now and then."""
+
 _secrecy = lru_cache(maxsize=256)(Secrecy)
 
 
@@ -29,6 +32,7 @@ class StrictTable(Table[G]):
     def advance(self, seconds: float) -> None:
         # Views are checked where the clock stops: at each tick would cost more than the game.
         self._ticking = True
+        self._thorough_until = self.seating.inputs + EVERY_TICK
         try:
             super().advance(seconds)
         finally:
@@ -42,9 +46,11 @@ class StrictTable(Table[G]):
             raise BrokenRule(
                 "The match is void", "`on_start`, `on_join` or a job's `failed` raised Refused."
             )
-        copy = msgspec.msgpack.decode(encode_frame(worked_on), type=type(worked_on))
-        if found := roundtrip.difference(worked_on, copy):
-            raise BrokenRule("State changes when it is stored", found)
+        inputs = self.seating.inputs
+        if not self._ticking or inputs <= self._thorough_until or inputs % 16 == 0:
+            copy = msgspec.msgpack.decode(encode_frame(worked_on), type=type(worked_on))
+            if found := roundtrip.difference(worked_on, copy):
+                raise BrokenRule("State changes when it is stored", found)
         if effects is not None:
             self._check_events(effects)
         if not self._ticking:

@@ -18,11 +18,13 @@ let games = await loadGames();
 let game = games[0];
 let setup = setupForm(game);
 let notice = "";
+/** The notice is shown until a save after this one. */
+let noticeVersion = Infinity;
 let online = true;
 let work = Promise.resolve();
 /** @type {Map<Client, {body: HTMLElement, life: AbortController}>} */
 const panels = new Map();
-const table = new Table(draw, (why) => attempt(() => refresh().then(() => newMatch(why))));
+const table = new Table(draw, (why) => attempt(() => refresh().then(() => reopen(why))));
 const header = h("header", { class: "bar row" });
 const settings = h("section", { class: "card", hidden: true });
 const problems = h("div", { class: "stack", role: "alert" });
@@ -64,8 +66,19 @@ async function refresh() {
   choose(games.find(({ name }) => name === game.name) ?? games[0]);
 }
 
+/**
+ * A save that closes the room may have opened the next one already.
+ * @param {string} why
+ */
+async function reopen(why) {
+  const told = `${why.replace(/\.$/, "")}. This is a new one.`;
+  if (table.room) notice = told;
+  else await newMatch(told);
+}
+
 async function newMatch(why = "") {
-  notice = why && `${why.replace(/\.$/, "")}. This is a new one.`;
+  notice = why;
+  noticeVersion = (await get("playground/status")).version;
   await table.open(game, setup.read());
   settings.hidden = true;
   await watch();
@@ -87,6 +100,8 @@ async function poll() {
       await refresh();
       for (const client of panels.keys()) unmount(client);
       toast("Reloaded.");
+      if (status.version > noticeVersion) notice = "";
+      if (!table.room || table.room.result?.reason === "void") await newMatch();
     });
   }
   if (JSON.stringify([status, online]) !== before) draw();
