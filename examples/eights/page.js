@@ -48,7 +48,7 @@ export default function mount(element, match) {
   }
 
   function status() {
-    if (match.room.phase !== "playing") return "That was the last card.";
+    if (match.room.phase !== "playing") return "The match is over.";
     if (eight) return "Name a suit.";
     return mine() ? "Your turn." : `${match.name(match.view.turn)} is to play.`;
   }
