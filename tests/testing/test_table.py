@@ -106,7 +106,8 @@ def test_a_late_joiner_brings_data_or_is_turned_away():
         table.join("Mallory")
     assert table.join(Player("7", "Bob", data={"level": 3})) == 1
     assert table.view(1)[-1] == "join 1 {'level': 3}"
-    assert table.players[table.join()].name == "Player 3"
+    seat = table.join()
+    assert table.players[seat].name == "Player 3"
 
 
 def test_an_ejected_player_leaves():

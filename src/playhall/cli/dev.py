@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> None:
     arguments.target = target = target_or_here(
         arguments.target or os.environ.get("PLAYHALL_TARGET")
     )
-    serve.start_logging()
+    serve.start_logging(arguments)
     playhall = serve.configure(arguments)
     reloader = Reloader(partial(load_games, target), _folder((target or BUILT_IN).strip()))
     logging.getLogger("playhall.game").addHandler(reloader)
