@@ -1,6 +1,7 @@
 import pytest
 
 from playhall.server.access import Access
+from playhall.server.denial import Denial
 
 
 @pytest.mark.parametrize(
@@ -49,6 +50,20 @@ def test_a_proxy_that_names_no_client_does_not_make_it_local():
 )
 def test_a_page_connects_from_the_same_origin_or_a_listed_one(origin, headers, allowed):
     assert Access([" HTTPS://Friend.test:443/ "]).allows({"origin": origin, **headers}) == allowed
+
+
+def test_only_a_stranger_has_a_limit_on_sockets():
+    access = Access(proxies=["10.0.0.0/8"])
+    hosts = ["127.0.0.1", "10.0.0.1", "203.0.113.9", "2001:db8::1"]
+    assert list(map(access.stranger, hosts)) == [None, None, "203.0.113.9", "2001:db8::/64"]
+
+
+def test_a_domain_for_this_machine_must_be_listed():
+    named = {"host": "dev.test:8000"}
+    with pytest.raises(Denial, match="--origin"):
+        Access().check_name("127.0.0.1", named, 8000)
+    Access(["http://dev.test:8000"]).check_name("127.0.0.1", named, 8000)
+    Access().check_name("203.0.113.9", named, 8000)
 
 
 @pytest.mark.parametrize(

@@ -2,85 +2,14 @@
 
 import asyncio
 import json
-from contextlib import asynccontextmanager, suppress
-from functools import partial
 
 import aiohttp
 import pytest
-from msgspec import Raw
 
-from playhall.hall.settings import Settings
-from playhall.protocol.errors import Refusal
-from playhall.server.access import Access
-from playhall.server.endpoint import Endpoint
 from playhall.server.lag import Lag
-from playhall.server.listener import listen, serving
-from playhall.server.port import Port
-from playhall.server.sockets import Socket, Sockets
+from tests.server.echo import echoing, eventually, sockets, ways
 from tests.support.clients import Client
 from tests.support.links import Closed, open_link
-
-ways = pytest.mark.parametrize("way", ["fast", "asgi", "polling"])
-sockets = pytest.mark.parametrize("way", ["fast", "asgi"])
-
-
-class Echo(Socket):
-    def __init__(self, host):
-        self.host = host
-        host.sockets.append(self)
-
-    def on_connect(self, auth, peer):
-        if b"nobody" in auth:
-            raise Refusal("bad_token", "Not you.")
-        self.accept()
-        self.emit("auth", Raw(auth))
-
-    def on_event(self, name, arguments, reply, attachments):
-        if name == "bug":
-            raise ZeroDivisionError
-        if reply:
-            self.ack(reply, *arguments, attachments=attachments)
-        else:
-            self.emit(name, *arguments, attachments=attachments)
-
-    def on_drain(self):
-        self.emit("drained")
-
-    def on_disconnect(self):
-        self.host.gone.put_nowait(self.namespace)
-
-
-class Host:
-    def __init__(self):
-        self.sockets = []
-        self.gone = asyncio.Queue()
-
-    @asynccontextmanager
-    async def link(self):
-        async with open_link(self.url, self.transport) as link:
-            await link.send("40")
-            await link.event("auth")
-            yield link
-
-
-@asynccontextmanager
-async def echoing(way, lag=None, patience=60, **settings):
-    host = Host()
-    application = dict.fromkeys(["/", "/other"], partial(Echo, host))
-    start = partial(Sockets, application, patience=patience)
-    endpoint = host.endpoint = Endpoint(start, Settings(**settings), Access(), lag)
-    listener = listen("127.0.0.1", 0)
-    host.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    host.transport = "polling" if way == "polling" else "websocket"
-    async with serving(Port(endpoint), None if way == "asgi" else endpoint, listener):
-        with endpoint.running():
-            yield host
-
-
-async def eventually(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.005)
 
 
 @ways
@@ -122,6 +51,14 @@ async def test_a_broken_packet_ends_that_link_alone(way):
                 assert await host.gone.get() == "/"
         assert await bystander.call("echo", "1") == 1
         assert len(host.endpoint.links) == 1
+
+
+@ways
+async def test_the_first_packet_must_be_a_connect(way):
+    async with echoing(way) as host, open_link(host.url, host.transport) as link:
+        with pytest.raises(Closed, match="must be a CONNECT"):
+            await link.send('42["early"]')
+            await link.packet()
 
 
 async def test_a_bug_in_an_application_is_logged_and_ends_one_link(caplog):
@@ -302,46 +239,9 @@ async def test_the_handshake_of_firefox_is_accepted_and_that_of_an_old_client_is
         assert (status, error["code"]) == (400, 5)
 
 
-async def test_an_upgrade_that_follows_a_request_on_one_connection_is_accepted():
-    async with echoing("fast") as host, aiohttp.ClientSession() as http:
-        async with http.get(f"{host.url}/nothing") as response:
-            await response.read()
-        socket = await http.ws_connect(f"{host.url}/socket.io/?EIO=4&transport=websocket")
-        assert (await socket.receive_str()).startswith('0{"sid"')
-
-
-async def test_an_invalid_upgrade_is_refused():
-    async with echoing("fast") as host:
-        head = b"GET /socket.io/ HTTP/1.1\r\nHost: x\r\nConnection: Upgrade\r\nUpgrade: websocket"
-        assert b"not a valid WebSocket" in await unfinished(host.url, head + b"\r\n\r\n")
-
-
 async def test_a_websocket_at_another_path_is_not_found():
     async with echoing("fast") as host:
         assert (await handshake(host.url, "/chat?EIO=4&transport=websocket"))[0] == 404
-
-
-async def unfinished(url, head):
-    reader, writer = await asyncio.open_connection(*url.removeprefix("http://").split(":"))
-    writer.write(head)
-    try:
-        return await asyncio.wait_for(reader.read(), 30)
-    finally:
-        writer.close()
-
-
-async def test_an_endless_request_head_is_refused():
-    async with echoing("fast") as host:
-        head = b"GET / HTTP/1.1\r\nCookie: ".ljust(65537, b"x")
-        assert b"at most 65536 bytes" in await unfinished(host.url, head)
-
-
-@pytest.mark.parametrize("head", [b"", b"GET / HTTP/1.1\r\n"])
-async def test_a_request_head_that_never_ends_is_cut(monkeypatch, head):
-    monkeypatch.setattr("playhall.server.http.HEAD_SECONDS", 0.05)
-    async with echoing("fast") as host:
-        with suppress(ConnectionResetError):
-            assert await unfinished(host.url, head) == b""
 
 
 async def test_control_frames_count_as_messages():

@@ -8,6 +8,7 @@ from playhall.server.access import Access, address_of
 from playhall.server.endpoint import Endpoint
 from playhall.server.link import DEAF
 from playhall.server.port import Port
+from playhall.server.secret import is_direct
 
 POLL = "/socket.io/?EIO=4&transport=polling"
 
@@ -17,6 +18,7 @@ async def ask(path, static=None, origins=(), method="GET", **headers):
     routes = [
         Route("/", lambda request: PlainTextResponse("built in")),
         Route("/who", lambda request: PlainTextResponse(str(address_of(request)))),
+        Route("/direct", lambda request: PlainTextResponse(str(is_direct(request)))),
     ]
     transport = httpx.ASGITransport(Port(endpoint, routes, static))
     named = {name.replace("_", "-"): value for name, value in headers.items()}
@@ -73,6 +75,22 @@ async def test_a_listed_origin_gets_cors_headers_with_credentials():
         200,
         friend,
     )
+
+
+@pytest.mark.parametrize(
+    ("origin", "believed"), [("game.test", True), ("friend.test", True), ("anyone.test", False)]
+)
+async def test_a_page_that_only_the_wildcard_lets_in_has_no_cookies(origin, believed):
+    endpoint = Endpoint(lambda link, peer: DEAF, Settings(), Access(["*", "http://friend.test"]))
+    headers = {"host": "game.test", "origin": f"http://{origin}", "cookie": "session=1"}
+    with endpoint.running():
+        peer = endpoint.admit("websocket", "EIO=4&transport=websocket", None, headers)
+    assert ("cookie" in peer.headers) == believed
+
+
+@pytest.mark.parametrize(("name", "direct"), [("localhost", "True"), ("game.test", "False")])
+async def test_a_request_for_a_public_name_is_not_the_operators(name, direct):
+    assert (await ask("/direct", host=name)).text == direct
 
 
 async def test_any_origin_may_be_let_in_but_never_with_credentials():

@@ -10,12 +10,15 @@ from msgspec import Struct
 from starlette.requests import HTTPConnection
 from starlette.types import Scope
 
+from playhall.server.denial import FORBIDDEN, Denial
 from playhall.wire.handshake import fold_headers
 
 LOOPBACK = ("127.0.0.0/8", "::1")
 ADDRESS = "playhall.address"
 
 _FORWARDING = ("x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "forwarded")
+_AMBIENT = ("cookie", "authorization")
+"""What a browser adds to a request by itself, whichever page makes it."""
 
 
 class Peer(Struct, frozen=True):
@@ -36,6 +39,12 @@ def caller(scope: Scope) -> tuple[str | None, dict[str, str]]:
     client = scope.get("client")
     pairs = ((name.decode("latin-1"), value.decode("latin-1")) for name, value in scope["headers"])
     return client[0] if client else None, fold_headers(pairs)
+
+
+def is_local_name(authority: str) -> bool:
+    """Whether a Host header is one that no stranger's DNS server can point at this machine."""
+    name = authority.partition(":")[0].lower()
+    return "." not in name or name.endswith((".localhost", ".local")) or _ip(name) is not None
 
 
 class Access:
@@ -62,10 +71,40 @@ class Access:
             ip = earlier
         return _group(ip)
 
+    def stranger(self, host: str) -> str | None:
+        """The address of the far end of a socket, unless that is this machine or a proxy."""
+        ip = _ip(host)
+        return None if ip is None or ip.is_loopback or self._trusts(ip) else _group(ip)
+
+    def check_name(self, host: str | None, headers: Mapping[str, str], port: int | None) -> None:
+        """Denies a page whose own domain now points at this machine (DNS rebinding).
+
+        To the browser it is of the same origin, so it may even send forwarding headers. But it
+        must name the very `port` that it reaches, which a proxy on this machine does not share.
+        """
+        named = headers.get("host", "").lower()
+        if is_local_name(named) or not named.endswith(f":{port}"):
+            return
+        ip = _ip(host or "")
+        listed = any(origin == "*" or origin.endswith(f"//{named}") for origin in self.origins)
+        if ip and ip.is_loopback and not listed:
+            hint = "Use localhost or an IP address here, or allow this name with --origin."
+            raise Denial(403, FORBIDDEN, hint)
+
     def allows(self, headers: Mapping[str, str]) -> bool:
-        """Whether the page that makes a request may connect. Only browsers must name theirs."""
+        """Whether the page that makes a request may connect."""
+        return "*" in self.origins or self._knows(headers)
+
+    def believed(self, headers: Mapping[str, str]) -> Mapping[str, str]:
+        """A page that only `*` lets in must not act as whoever is logged in to its browser."""
+        if "*" in self.origins and not self._knows(headers):
+            return {name: value for name, value in headers.items() if name not in _AMBIENT}
+        return headers
+
+    def _knows(self, headers: Mapping[str, str]) -> bool:
+        """Only browsers must name their page's origin."""
         origin = headers.get("origin")
-        if origin is None or "*" in self.origins or origin.lower() in self.origins:
+        if origin is None or origin.lower() in self.origins:
             return True
         # A page cannot forge X-Forwarded-Host: a WebSocket takes no headers, and CORS stops a poll.
         host = headers.get("x-forwarded-host", headers.get("host", "")).split(",")[0].strip()

@@ -5,10 +5,11 @@ from typing import Any, cast
 
 from playhall.server import http
 from playhall.server.access import Peer
-from playhall.server.denial import BAD_REQUEST, Denial
+from playhall.server.denial import BAD_REQUEST, FORBIDDEN, Denial
 from playhall.server.endpoint import Endpoint
 from playhall.server.fast_socket import FastSocket
 from playhall.server.inbox import Inbox
+from playhall.server.turnstile import Turnstile
 from playhall.wire import handshake
 
 
@@ -22,6 +23,7 @@ class Doorway(asyncio.Protocol):
         self,
         endpoint: Endpoint,
         inbox: Inbox,
+        turnstile: Turnstile,
         path: str,
         upgrading: bool,
         read: bytes = b"",
@@ -31,6 +33,7 @@ class Doorway(asyncio.Protocol):
         """What a sibling has read from the socket already."""
         self._endpoint = endpoint
         self._inbox = inbox
+        self._turnstile = turnstile
         self._path = path
         self._upgrading = upgrading
         self._uvicorn = uvicorn
@@ -41,16 +44,22 @@ class Doorway(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
         self._timer = asyncio.get_running_loop().call_later(http.HEAD_SECONDS, self.shutdown)
         self._connections.add(self)
-        if self._read:
+        if not self._turnstile.enter(transport):
+            limit = f"At most {self._turnstile.most} sockets from one address."
+            self._deny(Denial(429, FORBIDDEN, limit))
+        elif self._read:
             self.data_received(self._read)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._leave()
+        self._turnstile.leave(self._transport)
 
     def shutdown(self) -> None:
         self._transport.abort()
 
     def data_received(self, data: bytes) -> None:
+        if self._transport.is_closing():
+            return
         self._leave()
         siblings = self._endpoint.siblings
         if siblings and siblings.pass_on(self._transport, data):
@@ -60,11 +69,10 @@ class Doorway(asyncio.Protocol):
             try:
                 self._upgrade(upgrade)
             except Denial as denied:
-                self._transport.write(handshake.reject(denied.status, denied.body))
-                self._transport.close()
+                self._deny(denied)
         else:
             protocol = http.BoundedHttp(**self._uvicorn)
-            protocol.siblings = siblings
+            protocol.siblings, protocol.turnstile = siblings, self._turnstile
             self._transport.set_protocol(protocol)
             protocol.connection_made(self._transport)
             protocol.data_received(data)
@@ -75,15 +83,25 @@ class Doorway(asyncio.Protocol):
             raise Denial(400, BAD_REQUEST, "That is not a valid WebSocket request.")
         if upgrade.path.rstrip("/") != self._path:
             raise Denial(404, BAD_REQUEST, f"WebSockets are served at {self._path}/.")
+        port = self._transport.get_extra_info("sockname")[1]
+        self._endpoint.access.check_name(peer[0], upgrade.headers, port)
         admitted = self._endpoint.admit("websocket", upgrade.query, peer[0], upgrade.headers)
         socket = FastSocket(
-            self._transport, self._endpoint.settings, self._inbox, self._connections
+            self._transport,
+            self._endpoint.settings,
+            self._inbox,
+            self._turnstile,
+            self._connections,
         )
         if isinstance(admitted, Peer):
             socket.write(handshake.accept(upgrade) + self._endpoint.open(socket, admitted))
         else:
             socket.write(handshake.accept(upgrade))
             self._endpoint.probe(socket, admitted)
+
+    def _deny(self, denied: Denial) -> None:
+        self._transport.write(handshake.reject(denied.status, denied.body))
+        self._transport.close()
 
     def _leave(self) -> None:
         self._timer.cancel()

@@ -24,7 +24,6 @@ from playhall.server.siblings import Siblings
 from playhall.wire.engineio import opening
 from playhall.wire.websocket import text_frame
 
-_HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 _OLD_CLIENT = (
     "Unsupported protocol version: this server speaks Engine.IO 4 (EIO=4). "
     "Use a client for Socket.IO 3 or later."
@@ -107,7 +106,7 @@ class Endpoint:
         address, most = self.access.address(host, headers), self.settings.address_connections
         if address is not None and self.access.links[address] >= most:
             raise Denial(429, denial.FORBIDDEN, f"At most {most} connections from one address.")
-        return Peer(address, headers)
+        return Peer(address, self.access.believed(headers))
 
     def open(self, socket: WebSocket, peer: Peer) -> bytes:
         """Gives a client that was just admitted its link. Returns the first frame to write."""
@@ -138,15 +137,10 @@ class Endpoint:
                 await socket.run(receive, send)
                 return
             body = await self._poll(Request(scope, receive), query)
-            response = Response(body, 200, _HEADERS, "text/plain")
         except Denial as denied:
-            if scope["type"] == "websocket" and "websocket.http.response" not in (
-                scope.get("extensions") or ()
-            ):
-                await send({"type": "websocket.close"})
-                return
-            response = Response(denied.body, denied.status, _HEADERS, "application/json")
-        await response(scope, receive, send)
+            await denied.answer(scope, receive, send)
+        else:
+            await Response(body, 200, denial.HEADERS, "text/plain")(scope, receive, send)
 
     async def _poll(self, request: Request, query: str) -> bytes:
         admitted = self.admit("polling", query, *caller(request.scope))

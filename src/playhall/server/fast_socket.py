@@ -12,6 +12,7 @@ from playhall.hall.settings import Settings
 from playhall.server.inbox import Inbox
 from playhall.server.link import Link, high_water
 from playhall.server.polling import Probe
+from playhall.server.turnstile import Turnstile
 from playhall.wire.websocket import FrameReader, close_frame
 
 CLOSE_SECONDS = 2
@@ -22,7 +23,7 @@ def _discard(frames: bytes) -> None:
 
 
 class FastSocket(FrameReader, asyncio.Protocol):
-    __slots__ = ("_connections", "_inbox", "_timer", "_transport", "write")
+    __slots__ = ("_connections", "_inbox", "_timer", "_transport", "_turnstile", "write")
 
     receiver: Link | Probe
 
@@ -31,11 +32,13 @@ class FastSocket(FrameReader, asyncio.Protocol):
         transport: asyncio.Transport,
         settings: Settings,
         inbox: Inbox,
+        turnstile: Turnstile,
         connections: set[object],
     ) -> None:
         super().__init__(settings.message_bytes)
         self._transport = transport
         self._inbox = inbox
+        self._turnstile = turnstile
         self._timer: asyncio.TimerHandle | None = None
         self.write = transport.write
         transport.set_protocol(self)
@@ -85,6 +88,7 @@ class FastSocket(FrameReader, asyncio.Protocol):
         self._inbox.drain()
         self._stop()
         self._connections.discard(self)
+        self._turnstile.leave(self._transport)
         if self._timer:
             self._timer.cancel()
         # One that was turned away after its handshake never had a receiver.

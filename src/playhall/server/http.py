@@ -1,16 +1,19 @@
-"""uvicorn's HTTP protocol, with bounds on a request's head, which it would buffer without end."""
+"""uvicorn's HTTP protocol, with bounds on what it would buffer or wait for without end."""
 
 import asyncio
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from playhall.server.siblings import Siblings
+from playhall.server.turnstile import Turnstile
 
 HEAD_BYTES = 65536
 HEAD_SECONDS = 60
+MOST_PIPELINED = 16
 
 
 class BoundedHttp(HttpToolsProtocol):
+    turnstile: Turnstile
     siblings: Siblings | None = None
     _unparsed = 0
     """Bytes since the parser last finished something. Trailers count as a head does."""
@@ -18,6 +21,7 @@ class BoundedHttp(HttpToolsProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._progress()
+        self.turnstile.leave(self.transport)
         super().connection_lost(exc)
 
     def data_received(self, data: bytes | memoryview) -> None:
@@ -28,11 +32,13 @@ class BoundedHttp(HttpToolsProtocol):
         super().data_received(data)
         if self._unparsed > HEAD_BYTES and not self.transport.is_closing():
             self.send_400_response(f"A request's head has at most {HEAD_BYTES} bytes.")
-        elif self._unparsed and self._timer is None:
+        elif self._timer is None and (self._unparsed or self._answered_early()):
             self._timer = self.loop.call_later(HEAD_SECONDS, self.transport.abort)
 
     def on_headers_complete(self) -> None:
         self._progress()
+        if len(self.pipeline) >= MOST_PIPELINED:
+            raise OverflowError  # uvicorn answers 400, and closes the connection.
         super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
@@ -42,6 +48,11 @@ class BoundedHttp(HttpToolsProtocol):
     def on_message_complete(self) -> None:
         self._progress()
         super().on_message_complete()
+
+    def _answered_early(self) -> bool:
+        """A body that comes after its response ends uvicorn's keep-alive timer for good."""
+        answered = self.cycle is not None and self.cycle.response_complete
+        return answered and self.transport.get_protocol() is self
 
     def _progress(self) -> None:
         self._unparsed = 0

@@ -20,10 +20,12 @@ from playhall.server.doorway import Doorway
 from playhall.server.endpoint import Endpoint
 from playhall.server.inbox import Inbox
 from playhall.server.port import PATH
+from playhall.server.turnstile import Turnstile
 
 BACKLOG = 4096
 KEEP_ALIVE_SECONDS = 75
 """Longer than proxies and clients keep a connection idle, so that no poll races its closing."""
+STUCK_SECONDS = 120
 
 
 def listen(host: str, port: int, reuse_port: bool = False) -> socket.socket:
@@ -41,6 +43,9 @@ def listen(host: str, port: int, reuse_port: bool = False) -> socket.socket:
     # client before we notice.
     with suppress(AttributeError, OSError):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, 32768)
+    # Closing a socket waits until all is sent, which is for ever if the client does not read.
+    with suppress(AttributeError, OSError):
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(STUCK_SECONDS * 1000))
     # asyncio's own loop would not set this on sockets of a listener that it did not make.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
@@ -58,7 +63,10 @@ async def serving(
     app: ASGIApp, endpoint: Endpoint | None, listener: socket.socket, path: str = PATH
 ) -> AsyncIterator[None]:
     """WebSockets at `path` go straight to `endpoint`. Without one, they go through `app`."""
-    doorway = endpoint and partial(Doorway, endpoint, Inbox(), path)
+    doorway = None
+    if endpoint:
+        turnstile = Turnstile(endpoint.access, endpoint.settings.address_connections)
+        doorway = partial(Doorway, endpoint, Inbox(), turnstile, path)
     config = uvicorn.Config(
         app,
         http=cast(Any, partial(doorway, False)) if doorway else "auto",

@@ -13,6 +13,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
 from playhall.server.access import ADDRESS, caller
+from playhall.server.denial import Denial
 from playhall.server.endpoint import Endpoint
 
 PATH = "/socket.io"
@@ -47,8 +48,13 @@ class Port:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        address = self.endpoint.access.address(*caller(scope))
-        await self._app({**scope, ADDRESS: address}, receive, send)
+        access, (host, headers) = self.endpoint.access, caller(scope)
+        try:
+            access.check_name(host, headers, (scope.get("server") or (None, None))[1])
+        except Denial as denied:
+            await denied.answer(scope, receive, send)
+        else:
+            await self._app({**scope, ADDRESS: access.address(host, headers)}, receive, send)
 
     async def _client(self, request: Request) -> Response:
         name = request.url.path.rpartition("/")[2]

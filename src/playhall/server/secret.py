@@ -8,7 +8,7 @@ from starlette.requests import Request
 
 from playhall.hall.allowance import Allowance
 from playhall.protocol.errors import Refusal
-from playhall.server.access import address_of
+from playhall.server.access import address_of, is_local_name
 
 SHORTEST = 16
 TRIES_A_MINUTE = 10
@@ -43,7 +43,8 @@ class Secret:
 def is_direct(request: Request) -> bool:
     """A bare `proxy_pass` in nginx adds no forwarding header, but gives itself away by HTTP/1.0."""
     proxied = "via" in request.headers or request.scope.get("http_version") == "1.0"
-    return address_of(request) is None and not proxied
+    local = is_local_name(request.headers.get("host", ""))
+    return address_of(request) is None and local and not proxied
 
 
 def _digest(text: str) -> bytes:

@@ -100,13 +100,23 @@ Application = Mapping[str, Callable[[], Socket]]
 class Sockets(Session):
     """The sockets that share one link."""
 
-    __slots__ = ("_application", "_link", "_main", "_partial", "_patience", "_peer", "sockets")
+    __slots__ = (
+        "_application",
+        "_greeted",
+        "_link",
+        "_main",
+        "_partial",
+        "_patience",
+        "_peer",
+        "sockets",
+    )
 
     def __init__(
         self, application: Application, link: Link, peer: Peer, patience: float = JOIN_SECONDS
     ) -> None:
         self.sockets: tuple[Socket, ...] = ()
         self._application = application
+        self._greeted = False
         self._link = link
         self._peer: Peer | None = peer
         self._patience = patience
@@ -123,6 +133,9 @@ class Sockets(Session):
         if self._partial:
             raise Malformed("An attachment is missing.")
         decoded = socketio.decode(packet)
+        if not self._greeted and decoded.kind != socketio.CONNECT:
+            raise Malformed("The first Socket.IO packet must be a CONNECT.")
+        self._greeted = True
         if decoded.attachments:
             self._partial, self._main = (decoded, [], why), None
         else:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
+from msgspec import Struct
 from websockets.exceptions import PayloadTooBig
 from websockets.frames import (  # type: ignore[attr-defined]
     Close,
@@ -79,6 +80,14 @@ class Receiver(Protocol):
         """A message is over the limit. Nothing follows."""
 
 
+class _Fragments(Struct, gc=False):
+    """A message so far. Its frames are not kept: each would weigh far more than it carries."""
+
+    binary: bool
+    data: bytearray
+    count: int = 0
+
+
 class FrameReader:
     """Turns what a client sends after the handshake into messages.
 
@@ -97,7 +106,7 @@ class FrameReader:
         """The start of a frame whose length has not arrived."""
         self._owed = 0
         """How much of the current frame websockets has yet to get."""
-        self._fragments: list[Frame] | None = None
+        self._fragments: _Fragments | None = None
         self._clear = True
         """The next byte starts a message."""
         self._slow: ServerProtocol | None = None
@@ -159,17 +168,17 @@ class FrameReader:
                 self.write(answer)
 
     def _fragment(self, frame: Frame) -> None:
-        fragments = self._fragments or []
-        fragments.append(frame)
+        fragments = self._fragments or _Fragments(frame.opcode is Opcode.BINARY, bytearray())
+        fragments.data += frame.data
+        fragments.count += 1
         self._fragments = None if frame.fin else fragments
         if frame.fin:
-            payload = b"".join(fragment.data for fragment in fragments)
-            self._message(payload, fragments[0].opcode is Opcode.BINARY)
-        elif not frame.data and len(fragments) > 1:
-            # Empty fragments never reach the size limit, so they must not pile up.
-            fragments.pop()
+            self._message(bytes(fragments.data), fragments.binary)
+        elif not frame.data and fragments.count > 1:
+            # Empty fragments never reach the size limit, so each costs as a message does.
+            fragments.count -= 1
             self.receiver.charge()
-        elif len(fragments) % _FRAGMENTS_PER_CHARGE == 0:
+        elif fragments.count % _FRAGMENTS_PER_CHARGE == 0:
             self.receiver.charge()
 
     def _message(self, payload: bytes, binary: bool) -> None:
