@@ -1,7 +1,7 @@
 """A soak's samples, and what they show."""
 
 from collections.abc import Sequence
-from statistics import fmean
+from statistics import fmean, linear_regression
 
 from msgspec import Struct
 
@@ -85,8 +85,10 @@ def kept(rows: dict[str, int], guests: int) -> Finding:
 
 def growth(busy: Sequence[Sample]) -> Finding:
     def per_match(part: Sequence[Sample]) -> float:
-        matches = part[-1].metrics["matches_total"] - part[0].metrics["matches_total"]
-        return (part[-1].store - part[0].store) / max(matches, 1)
+        # A fitted line, since each checkpoint takes megabytes off at once.
+        matches = [sample.metrics["matches_total"] for sample in part]
+        sizes = [sample.store for sample in part]
+        return linear_regression(matches, sizes).slope if matches[-1] > matches[0] else 0
 
     third, fourth = map(per_match, _quarters(busy))
     wal = max(sample.wal for sample in busy) / 2**20

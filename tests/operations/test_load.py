@@ -3,6 +3,8 @@
 import re
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 from typing import Annotated, Literal
 
@@ -83,7 +85,7 @@ def test_guesses_that_never_fit_are_reported_and_get_nobody_ejected(server):
     status, output = load(server.url, "picky --players 1")
     assert status == 1
     assert re.search(r"bad_request +[12]: ", output)
-    assert "Failed rooms" not in output
+    assert "Failures" not in output
 
 
 @pytest.mark.parametrize(
@@ -100,6 +102,18 @@ def test_a_mistake_gets_a_message(server, arguments, message):
     assert status != 0
     assert message in output
     assert "Traceback" not in output
+
+
+def test_it_stops_by_itself_and_fails_when_the_server_dies():
+    with Server() as doomed, ThreadPoolExecutor() as pool:
+        running = pool.submit(load, doomed.url, "arena --seconds 6")
+        while "\nplayhall_seats 4.0\n" not in httpx.get(f"{doomed.url}/metrics").text:
+            assert not running.done()
+            time.sleep(0.05)
+        doomed.kill()
+        status, output = running.result()
+    assert status == 1
+    assert "Players had no connection at the end." in output
 
 
 def test_it_says_when_there_is_no_server():

@@ -61,7 +61,8 @@ async def _run(arguments: Namespace) -> int:
     rate = arguments.rate or (REALTIME_RATE if game.realtime else TURN_RATE)
     rooms = arguments.players // seats
     source = "its bot" if moves.rules else "guesses from its schema"
-    print(f"{rooms * seats} players in {rooms} rooms of {game.name} at {url}, by {source}.")
+    who = f"{rooms * seats} players, {seats} to a room"
+    print(printable(f"Playing {game.name} at {url} with {who}, by {source}."), flush=True)
     plan = Plan(url, game, rooms, seats, rate, arguments.options, arguments.transport)
     crowd = Crowd(plan, moves)
     progress = Run(crowd, arguments.seconds)

@@ -63,14 +63,12 @@ def run(arguments: Namespace) -> None:
         process.run(playhall, doors)
 
 
-def start_logging(arguments: Namespace | None = None, discreet: bool = False) -> None:
+def start_logging(arguments: Namespace, discreet: bool = False) -> None:
     from playhall.server import logs
 
-    level = (arguments and arguments.log_level) or "info"
-    as_json = arguments is not None and arguments.log_format == "json"
-    logging.basicConfig(handlers=[logs.handler(as_json, discreet)])
+    logging.basicConfig(handlers=[logs.handler(arguments.log_format == "json", discreet)])
     logging.captureWarnings(True)
-    logging.getLogger("playhall").setLevel(level.upper())
+    logging.getLogger("playhall").setLevel((arguments.log_level or "info").upper())
 
 
 def configure(arguments: Namespace) -> "Playhall":

@@ -52,6 +52,8 @@ class Crowd:
             everything.cancel()
             with suppress(asyncio.CancelledError):
                 await everything
+            if cut_off := sum(c.status.link != "online" for c in self._clients if c.player.id):
+                self.tally.failures["Players had no connection at the end."] = cut_off
             await asyncio.gather(*map(_leave, self._clients))
 
     async def _room(self, number: int) -> None:

@@ -85,7 +85,7 @@ class Run:
             ("Dropped links", f"{tally.drops:,}"),
             ("Refusals", f"{tally.refusals.total():,}"),
             *((f"  {c}", f"{n:,}: {tally.examples[c]}") for c, n in tally.refusals.most_common()),
-            *(("Failed rooms", f"{n:,}: {why}") for why, n in tally.failures.most_common(10)),
+            *(("Failures", f"{n:,}: {why}") for why, n in tally.failures.most_common(10)),
         ]
         for name, text in rows:
             print(printable(f"{name:<16}{text}"))

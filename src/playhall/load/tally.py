@@ -38,4 +38,4 @@ class Tally:
         self.examples: dict[str, str] = {}
         """The first message that came with each code."""
         self.failures: Counter[str] = Counter()
-        """Rooms that were given up, by the reason."""
+        """Why rooms or players could not play on, and how many."""
