@@ -1,11 +1,13 @@
 """The Python client against a real server."""
 
 import asyncio
+import gc
 import os
 import signal
 import subprocess
 import sys
 
+import aiohttp
 import pytest
 
 from playhall.client import Client, Disconnected, Refusal, Status
@@ -49,6 +51,18 @@ async def test_requests_events_and_refusals_are_typed(server, transport):
         await bob.act("throw", hand="paper")
         assert bob.result.winners == [1]
         assert [(chat.sender, chat.text) for chat in heard] == [(ann.player, "hello")]
+
+
+@pytest.mark.parametrize("transport", ["websocket", "polling"])
+async def test_closing_tells_the_server_and_leaves_nothing_open(server, transport):
+    async with Client(server.url, name="Ann") as ann:
+        async with Client(server.url, name="Bob", transports=[transport]) as bob:
+            await bob.join(await ann.create("rps"))
+        await ann.until(lambda: not ann.room.seats[-1].connected)
+    sessions = [o for o in gc.get_objects() if isinstance(o, aiohttp.ClientSession)]
+    assert all(
+        session.closed for session in sessions if session._loop is asyncio.get_running_loop()
+    )
 
 
 async def test_deltas_add_up_to_the_whole_view(server):

@@ -11,6 +11,7 @@ import socketio
 from playhall.protocol.errors import Refusal
 
 CONNECT_SECONDS = 15
+CLOSE_SECONDS = 2
 LOST = "The connection to the server is lost."
 
 
@@ -80,9 +81,19 @@ class Line:
 
     async def close(self) -> None:
         self._lost()
-        # A poll may be waiting for a server that is gone, so its end is not waited for.
-        await self._socket.eio.disconnect(abort=True)
-        await self._session.close()
+        engine = self._socket.eio
+        # The server may be gone, so its goodbye is not waited for long. The library's loops must
+        # end before the session does, or they open another.
+        tasks = [task for task in (engine.read_loop_task, engine.write_loop_task) if task]
+        if engine.state == "connected":
+            tasks.append(asyncio.create_task(engine.disconnect()))
+        try:
+            if tasks:
+                await asyncio.wait(tasks, timeout=CLOSE_SECONDS)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await self._session.close()
 
     def _event(self, name: str, payload: Any = None) -> None:
         if not self.ended.is_set():
