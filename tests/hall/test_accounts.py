@@ -166,6 +166,33 @@ async def test_deleting_an_account_takes_its_password_forfeits_and_frees_the_nam
         await bob.do("register", username="Zoe", password=PASSWORD)
 
 
+async def test_a_new_password_takes_the_old_one_and_logs_other_devices_out(halls):
+    async with halls() as hall:
+        eve, thief = await visit(hall, "Eve"), await member(hall, "Zoe")
+        zoe = await visit(hall, username="Zoe", password=PASSWORD)
+        change = {"password": PASSWORD, "new_password": "battery staple"}
+        assert await eve.error("change_password", **change) == "forbidden"
+        assert await zoe.error("change_password", **change | {"password": "no"}) == "bad_login"
+        assert await zoe.error("change_password", **change | {"new_password": ""}) == "bad_request"
+        await zoe.do("change_password", **change)
+        assert (await visit(hall, token=thief.token)).rejection.code == "bad_token"
+        assert (await visit(hall, username="Zoe", password=PASSWORD)).rejection.code == "bad_login"
+        assert (await visit(hall, token=zoe.token)).id == zoe.id
+        assert (await visit(hall, username="Zoe", password="battery staple")).id == zoe.id
+        assert (await visit(hall, token=eve.token)).id == eve.id
+
+
+async def test_a_user_of_the_host_cannot_shed_a_mute_by_deleting_the_account(halls, operator):
+    async def authenticate(credentials):
+        return User("7", "Ann")
+
+    async with halls(hooks=Hooks(authenticate=authenticate)) as hall:
+        ann = await visit(hall)
+        operator("mute", ann.id)
+        await asyncio.sleep(3)
+        assert await ann.error("delete_account") == "muted"
+
+
 async def test_a_ban_and_a_mute_take_effect_on_a_running_hall(halls, operator):
     async with halls() as hall:
         ann, bob = await seated(hall, "tictactoe")

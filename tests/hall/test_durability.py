@@ -41,6 +41,18 @@ async def test_while_the_store_is_down_players_get_busy_and_nobody_forfeits(hall
         assert ann.room["phase"] == "playing"
 
 
+async def test_a_batch_that_cannot_be_stored_is_refused_and_play_goes_on(halls):
+    async with halls() as hall:
+        ann, bob = await seated(hall, "tictactoe")
+        await ann.act("place", cell=4)
+        hall.outbox.batch.saves.append((2**70, 0, b"", None))
+        assert await bob.error("act", action="place", args={"cell": 0}) == "busy"
+        await settle()
+        await bob.act("place", cell=8)
+        assert ann.view["board"] == [None] * 4 + [0] + [None] * 3 + [1]
+        assert hall.problems() == []
+
+
 async def test_a_full_backlog_refuses_moves(halls):
     async with halls(backlog=2) as hall:
         rooms = [await seated(hall, "tictactoe") for _ in range(3)]

@@ -1,15 +1,18 @@
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import func, select
 
-from playhall.store import Store, StoreError, history
+from playhall.store import Store, StoreError, history, players
 from playhall.store.schema import metadata
+from playhall.store.statement import Statement
 from tests.support.docs import ROOT
 from tests.support.services import free_port
-from tests.support.stores import Numbered
+from tests.support.stores import Numbered, guest
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(store):
@@ -64,6 +67,32 @@ def test_an_error_never_shows_the_password(url):
         Store(url.format(port=free_port())).open()
     assert "hunter2" not in str(caught.value)
     assert "\n" not in str(caught.value)
+
+
+def created(postgres, name, options=""):
+    psycopg = pytest.importorskip("psycopg")
+    with psycopg.connect(postgres.url("postgres"), autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE template0 {options}")
+        connection.execute(f"ALTER DATABASE {name} SET synchronous_commit = off")
+    return closing(Numbered(postgres.url(name)))
+
+
+def test_a_database_must_be_able_to_hold_any_name(postgres):
+    with (
+        created(postgres, "latin", "ENCODING 'LATIN1'") as store,
+        pytest.raises(StoreError, match="create it with ENCODING 'UTF8'"),
+    ):
+        store.open()
+    with created(postgres, "bare", "ENCODING 'SQL_ASCII'") as store:
+        store.open()
+        store.put(guests=[guest("ann", "Zoë 😀")])
+        assert store.read(players.by_id, ["ann"])["ann"].name == "Zoë 😀"
+
+
+def test_a_commit_waits_for_the_disk_whatever_the_database_says(postgres):
+    with created(postgres, "hasty") as store:
+        level = Statement(select(func.current_setting("synchronous_commit")))
+        assert store.writer.one(level) == ("on",)
 
 
 FILLER = """

@@ -137,3 +137,13 @@ def test_names_are_stored_as_text(store, read):
 def test_an_unknown_match_has_no_replay(store, text):
     store.put(saves=[(1, 1, None, b"a"), (1, 2, None, b"b")], results=[finished(1, 1, "ann")])
     assert store.read(replays.load, text, 30) is None
+
+
+def test_results_that_come_after_an_erasure_leave_no_rows_of_that_player(store):
+    store.put(results=[finished(1, 1, "ann", "bob")])
+    store.write(players.erase, "ann")
+    store.put(results=[finished(2, 1, "ann!", "bob", winners=[1], ranked=True)])
+    store.checkpoint()
+    for table in ("plays", "tallies", "ratings", "rating_changes"):
+        assert store.count(f"{table} WHERE player = 'ann'") == 0
+        assert store.count(f"{table} WHERE player = 'bob'") == 1

@@ -54,6 +54,7 @@ class Accounts:
         self._used: set[bytes] = set()
         hall.handle(requests.Rename, self._rename)
         hall.handle(requests.Register, self._register)
+        hall.handle(requests.ChangePassword, self._change_password)
         hall.handle(requests.Logout, self._logout)
         hall.handle(requests.DeleteAccount, self._delete)
         hall.every(_TOUCH_SECONDS, self._touch)
@@ -82,7 +83,7 @@ class Accounts:
     async def member(self, connection: Connection) -> Member:
         person, account = connection.person, None
         if self._hall.hooks.authenticate is not None:
-            account = (await self._hall.clerk.query(players.by_id, [person.id])).get(person.id)
+            account = await self._account_of(connection)
         return Member(person.id, person.name, account.external if account else None)
 
     async def _account(self, token: str) -> Account | None:
@@ -93,6 +94,10 @@ class Accounts:
         if idle > self._stale:
             self._used.add(_hashed(token))
         return account
+
+    async def _account_of(self, connection: Connection) -> Account | None:
+        player = connection.person.id
+        return (await self._hall.clerk.query(players.by_id, [player])).get(player)
 
     def _issue(self, person: Person) -> str:
         """Adds a token to the next commit, with its player unless they are stored already."""
@@ -178,6 +183,17 @@ class Accounts:
         self.names.add(key)
         return Named(self.names.announce(Person(player, name, registered=True)))
 
+    async def _change_password(
+        self, connection: Connection, request: requests.ChangePassword
+    ) -> None:
+        account = await self._account_of(connection)
+        if account is None or account.password is None:
+            raise Refusal("forbidden", "You have no password here.")
+        await self._passwords.verify(account.password, request.password, connection.address)
+        hashed = await self._passwords.hash(request.new_password, connection.address)
+        kept = _hashed(connection.token)
+        await self._hall.clerk.change(players.set_password, account.id, hashed, kept)
+
     async def _changeable(self, connection: Connection) -> str:
         person = connection.person
         if person.registered:
@@ -197,7 +213,10 @@ class Accounts:
     async def _delete(self, connection: Connection, request: requests.DeleteAccount) -> None:
         player, message = connection.person.id, "Your account is deleted."
         await self._stored()
-        account = (await self._hall.clerk.query(players.by_id, [player])).get(player)
+        account = await self._account_of(connection)
+        if account is not None and account.external is not None:
+            # The same user would be back at once, without the mute.
+            self.sanctions.check_voice(player)
         if account is not None and account.password is not None:
             if request.password is None:
                 raise Refusal("bad_login", "Give your password to delete your account.")

@@ -130,6 +130,11 @@ class Register(Request):
     password: str
 
 
+class ChangePassword(Request):
+    password: str
+    new_password: str
+
+
 class Logout(Request):
     pass
 
@@ -181,6 +186,7 @@ REQUESTS: dict[str, type[Request]] = {
     "leave_party": LeaveParty,
     "rename": Rename,
     "register": Register,
+    "change_password": ChangePassword,
     "logout": Logout,
     "delete_account": DeleteAccount,
     "profile": Profile,

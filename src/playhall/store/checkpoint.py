@@ -16,6 +16,7 @@ from playhall.store import codec, leases, tally
 from playhall.store.batch import Finished, Save
 from playhall.store.leases import EPOCH, NODE, Lease
 from playhall.store.link import Link
+from playhall.store.players import insert_theirs
 from playhall.store.schema import chunks, matches, plays, records, rooms, tallies
 from playhall.store.statement import Now, Statement, given, insert_given, value
 
@@ -44,8 +45,8 @@ _CHUNKS = Statement(
     )
 )
 _MATCHES = Statement(insert_given(matches, "room last results").on_conflict_do_nothing())
-_PLAYS = Statement(insert_given(plays, "player game earliest latest matches"))
-_tallies = insert_given(tallies, "player game wins losses draws best")
+_PLAYS = Statement(insert_theirs(plays, "player game earliest latest matches"))
+_tallies = insert_theirs(tallies, "player game wins losses draws best")
 _new = _tallies.excluded
 _TALLIES = Statement(
     _tallies.on_conflict_do_update(

@@ -6,7 +6,7 @@ class StoreError(Exception):
 
 
 class Fenced(StoreError):
-    """This node's lease has passed to another, so it can write nothing until it opens again."""
+    """This node must open the store again: it has lost its lease, or a batch cannot be stored."""
 
 
 class InUse(StoreError):

@@ -4,8 +4,8 @@ import secrets
 from collections.abc import Iterable
 
 from msgspec import Struct
-from sqlalchemy import and_, delete, exists, func, or_, select, update
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import Table, and_, delete, exists, func, or_, select, update
+from sqlalchemy.dialects.postgresql import Insert, insert
 
 from playhall.protocol.events import Person
 from playhall.store.batch import NewGuest
@@ -86,6 +86,10 @@ _REGISTER = Statement(
         password=value("hashed", players.c.password),
     )
 )
+_SET_PASSWORD = Statement(
+    update(players).where(players.c.id == _ID).values(password=value("hashed", players.c.password))
+)
+_REVOKE_OTHERS = Statement(delete(tokens).where(tokens.c.player == _ID, ~_TOKEN))
 _ERASE = [
     Statement(delete(players).where(players.c.id == _ID)),
     *(
@@ -107,6 +111,14 @@ _SEARCH = Statement(
     .limit(MOST)
 )
 _NEWEST = Statement(select(players).order_by(players.c.created.desc()).limit(MOST))
+
+
+def insert_theirs(table: Table, names: str) -> Insert:
+    """As `insert_given`, without the rows of erased players, whose results may come later."""
+    columns = names.split()
+    rows = given(*table.c[*columns])
+    known = exists().where(players.c.id == rows.c[columns.index("player")])
+    return insert(table).from_select(columns, select(*rows.c).where(known))
 
 
 def add_guests(link: Link, guests: list[NewGuest]) -> None:
@@ -167,6 +179,12 @@ def rename(link: Link, player: str, name: str) -> bool:
 def register(link: Link, player: str, name: str, key: str, hashed: str) -> bool:
     """False if the username `key` is taken, or the player is not a guest."""
     return link.run(_REGISTER, player=player, new_name=name, key=key, hashed=hashed) > 0
+
+
+def set_password(link: Link, player: str, hashed: str, kept_token: bytes) -> None:
+    """Whoever logged in with the old password is logged out."""
+    link.run(_SET_PASSWORD, player=player, hashed=hashed)
+    link.run(_REVOKE_OTHERS, player=player, token=kept_token)
 
 
 def erase(link: Link, player: str) -> None:

@@ -7,6 +7,7 @@ from psycopg.abc import RV, PQGen
 from sqlalchemy import URL
 
 from playhall.store.backend import Backend
+from playhall.store.errors import StoreError
 
 
 class _Connection(psycopg.Connection[Any]):
@@ -40,22 +41,38 @@ class Postgres(Backend):
             "keepalives_count": 3,
             **self._url.translate_connect_args(username="user", database="dbname"),
             **self._url.query,
+            "client_encoding": "UTF8",
         }
         connection = _Connection.connect(autocommit=True, **options)
-        if not patient:
-            connection.patience = patience + 1
-            # A paused node must not hold its lease row locked for longer than the lease.
-            try:
-                connection.execute(
-                    f"SET idle_in_transaction_session_timeout = {self._lease_seconds * 1000:.0f};"
-                    f"SET statement_timeout = {patience * 1000:.0f};"
-                    "SET default_transaction_isolation = 'read committed';"
-                    "SET jit = off"
-                )
-            except psycopg.Error:
-                connection.close()
-                raise
+        try:
+            self._check_encoding(connection)
+            if not patient:
+                connection.patience = patience + 1
+                connection.execute(self._session(patience))
+        except BaseException:
+            connection.close()
+            raise
         return connection
+
+    def _check_encoding(self, connection: _Connection) -> None:
+        """In any other, one player's name could fail the commit that holds everyone's moves."""
+        encoding = connection.info.parameter_status("server_encoding")
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            raise StoreError(
+                f"The store at {self.name} is in {encoding}: create it with ENCODING 'UTF8'."
+            )
+
+    def _session(self, patience: float) -> str:
+        return (
+            # A paused node must not hold its lease row locked for longer than the lease.
+            f"SET idle_in_transaction_session_timeout = {self._lease_seconds * 1000:.0f};"
+            f"SET statement_timeout = {patience * 1000:.0f};"
+            "SET default_transaction_isolation = 'read committed';"
+            "SET jit = off;"
+            # Every other level waits for the local disk, and says what to ask of the replicas.
+            "SELECT set_config('synchronous_commit', 'on', false) "
+            "WHERE current_setting('synchronous_commit') = 'off'"
+        )
 
     def cursor(self) -> Any:
         return self.connect().cursor(binary=True)

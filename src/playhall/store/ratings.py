@@ -8,8 +8,9 @@ from playhall.lobby.ratings import Skill, outcome, rate
 from playhall.protocol.events import RatingChange
 from playhall.store.batch import Finished
 from playhall.store.link import Link
+from playhall.store.players import insert_theirs
 from playhall.store.schema import rating_changes, ratings
-from playhall.store.statement import Statement, given, insert_given, value
+from playhall.store.statement import Statement, given, value
 from playhall.store.tally import people
 
 Changes = dict[tuple[int, int], list[RatingChange]]
@@ -18,7 +19,7 @@ EARNED = ratings.c.wins + ratings.c.losses + ratings.c.draws > 0
 """A row is also made for a match that turns out to have no two sides."""
 
 _COLUMNS = "player game mu sigma wins losses draws"
-_rows = insert_given(ratings, _COLUMNS)
+_rows = insert_theirs(ratings, _COLUMNS)
 # An upsert that changes nothing both makes the missing rows and locks the others.
 _LOCK = Statement(
     _rows.on_conflict_do_update(
@@ -32,7 +33,7 @@ _SAVE = Statement(
     )
 )
 _LOG = Statement(
-    insert_given(
+    insert_theirs(
         rating_changes, "room number player game ended previous rating"
     ).on_conflict_do_nothing()
 )
@@ -63,7 +64,9 @@ def apply(link: Link, results: Iterable[Finished]) -> Changes:
     # Ratings are shared between nodes: one pass in one order cannot deadlock.
     keys = sorted({(entrant.id, f.game) for f in rated for entrant in f.entrants})
     new = Skill()
-    locked = link.all(_LOCK, [(*key, new.mu, new.sigma, 0, 0, 0) for key in keys])
+    fresh = [(*key, new.mu, new.sigma, 0, 0, 0) for key in keys]
+    # An erased player gets no row, and is rated as a newcomer.
+    locked = fresh + link.all(_LOCK, fresh)
     skills = {(player, game): Skill(mu, sigma) for player, game, mu, sigma, *_ in locked}
     counts = {
         (row[0], row[1]): dict(zip(("win", "loss", "draw"), row[4:], strict=True)) for row in locked

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from playhall.store import directory, leases, retention, takeover
 from playhall.store.batch import Batch, Receipt, StoredRoom
 from playhall.store.database import Database
-from playhall.store.errors import InUse, StoreError
+from playhall.store.errors import Fenced, InUse, StoreError
 from playhall.store.journal import Journal
 from playhall.store.leases import Lease
 from playhall.store.link import Link
@@ -74,9 +74,17 @@ class Store(Database):
         """Stores the batch durably. After a StoreError, commit the very same batch again.
 
         `seq` must rise from batch to batch, and nothing in a batch may be changed afterwards.
+        After `Fenced`, forget the batch and `open` again.
         """
         journal = self._opened()
-        receipt = journal.append(batch, deliver=self.deliver)
+        try:
+            receipt = journal.append(batch, deliver=self.deliver)
+        except StoreError:
+            raise
+        except Exception:
+            # It would fail every time, and hold up all later batches for good.
+            log.exception("A batch holds something that cannot be stored.")
+            raise Fenced("Every room goes back to what was stored last.") from None
         self._busy = True
         if journal.pressing:
             try:
