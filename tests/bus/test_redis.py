@@ -16,7 +16,7 @@ async def until(condition):
 async def test_messages_arrive_in_order_and_only_at_their_node():
     sent = [b"%d" % n * (1 + n % 7 * 5000) for n in range(500)]
     with Redis() as redis:
-        a, b, at_a, at_b = RedisBus(redis.url, 60), RedisBus(redis.url, 60), [], []
+        a, b, at_a, at_b = RedisBus(redis.url, 60), RedisBus(f"{redis.url}?protocol=3", 60), [], []
         async with b.running("b", at_b.append):
             async with a.running("a", at_a.append):
                 for data in sent:

@@ -148,6 +148,29 @@ async def test_three_nodes_play_on_through_every_kind_of_failure(postgres, redis
     assert {result.reason for result in results} == {"finished"}
 
 
+async def test_dialects_span_nodes(postgres, redis):
+    store, dialects = postgres.database(), ("--dialect", "tictactoe=0", "--dialect", "lobby=0")
+    with node(store, redis, *dialects) as a, node(store, redis, *dialects) as b:
+        async with Client(a.dialects["tictactoe"]) as x, Client(b.dialects["tictactoe"]) as o:
+            await x.emit("enter", "Ann")
+            await x.next("info")
+            await o.emit("enter", "Bob")
+            await x.next("progress")
+            await x.emit("move", "5")
+            await o.next("progress", lambda board: "X" in board)
+            await x.close()
+            await o.next("info", lambda text: "resigned" in text)
+        async with Client(a.dialects["lobby"]) as ann, Client(b.dialects["lobby"]) as bob:
+            await ann.emit("add user", "Ann")
+            await ann.next("login")
+            await bob.emit("add user", "Bob")
+            assert (await ann.next("user joined"))["username"] == "Bob"
+            await bob.emit("new message", "hi")
+            await bob.emit("makeGame")
+            await ann.next("gameCreated")
+            assert ann.all("new message") == [{"username": "Bob", "message": "hi"}]
+
+
 async def test_clusters_that_share_a_redis_do_not_hear_each_other(postgres, redis):
     with node(postgres.database(), redis) as one, node(postgres.database(), redis) as other:
         async with Client(one.url) as ann, Client(other.url) as bob:

@@ -31,7 +31,8 @@ def test_it_catches_a_commit_that_does_not_check_its_epoch(tmp_path_factory, mon
             yield sql, values
 
     monkeypatch.setattr(Statement, "calls", without_the_check)
-    with pytest.raises(AssertionError, match=r"acknowledged move is lost|two histories"):
+    broken = pytest.RaisesExc(AssertionError, match=r"one owner|move is lost|two histories")
+    with pytest.RaisesGroup(broken, allow_unwrapped=True):
         for seed in range(100):
             simulate(tmp_path_factory.mktemp("run"), seed)
     assert all(unchecked)

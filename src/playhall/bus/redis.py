@@ -10,11 +10,12 @@ import logging
 import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from typing import Any
 from urllib.parse import urlsplit
 
 from redis import RedisError
 from redis.asyncio import ConnectionPool
-from redis.asyncio.connection import AbstractConnection
+from redis.asyncio.connection import AbstractConnection, parse_url
 
 from playhall.bus.bus import BusError, Receive
 
@@ -31,11 +32,15 @@ class RedisBus:
     def __init__(self, url: str, patience: float = 2.5) -> None:
         """A Redis that is silent for `patience` seconds is given up, and connected to again."""
         try:
-            pool = ConnectionPool.from_url(
-                url.strip(), protocol=2, socket_timeout=None, socket_read_size=1 << 18
-            )
+            # Not `from_url`, where the URL's own options would win over these.
+            options: dict[str, Any] = {
+                "protocol": 2,
+                "socket_timeout": None,
+                "socket_read_size": 1 << 18,
+            }
+            pool = ConnectionPool(**{**parse_url(url.strip()), **options})
             self._connection: Callable[[], AbstractConnection] = pool.make_connection
-            self._connection()
+            self._connection()  # type: ignore[no-untyped-call]
             parts = urlsplit(url.strip())
             # An unescaped / would put part of the password in the host's name, and so in messages.
             if "@" in parts.path + parts.query + parts.fragment:
@@ -83,7 +88,7 @@ class RedisBus:
             listener, speaker = self._connection(), self._connection()
             try:
                 async with asyncio.timeout(CONNECT_SECONDS):
-                    await speaker.connect()
+                    await speaker.connect()  # type: ignore[no-untyped-call]
                     await listener.send_command("SUBSCRIBE", _channel(node))
                     await listener.read_response()
                 self._unanswered = 0

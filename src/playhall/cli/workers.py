@@ -42,8 +42,8 @@ class Workers:
 
     def run(self) -> None:
         """Serves until SIGTERM or Ctrl+C, which it passes on."""
-        for number in _SIGNALS:
-            signal.signal(number, self._stop)
+        for each in _SIGNALS:
+            signal.signal(each, self._stop)
         try:
             for report in [self._start(number) for number in range(self._count)]:
                 if (failure := _failure(report)) and not self._stopping:

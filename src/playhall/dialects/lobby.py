@@ -32,30 +32,37 @@ class Table(Game):
 
 
 class Crowd:
-    """Everyone on the port. They hear each other, and the first channel of the native lobby."""
+    """Everyone on any node's port. They hear each other, and the native lobby's first channel."""
 
     def __init__(self, hall: Hall) -> None:
         self.listening: dict[LobbyDialect, None] = {}
         self.users: dict[str, LobbyDialect] = {}
         """By player id."""
+        self.everyone = hall.desks.circles["lobby"]
+        """The ids of the users on all nodes."""
+        self.everyone.hear = self._write
         hall.desks.lobby.listeners.append(self._relay)
 
     def emit(self, event: str, payload: object, but: "LobbyDialect | None" = None) -> None:
         frame = event_frame(event, payload)
+        self._write(frame, but)
+        self.everyone.tell(frame)
+
+    def _write(self, frame: bytes, but: "LobbyDialect | None" = None) -> None:
         for client in self.listening:
             if client is not but:
                 client.write(frame)
 
     def _relay(self, remark: Remark) -> None:
         if chat := remark.chat:
-            sender = self.users.get(chat.sender.id)
-            if self.listening and (sender or remark.channel == 0):
+            if self.listening and (chat.sender.id in self.everyone or remark.channel == 0):
                 line = {"username": chat.sender.name, "message": chat.text}
-                self.emit("new message", line, sender)
+                self._write(event_frame("new message", line), self.users.get(chat.sender.id))
         # A native client may never say that it has stopped, and this one would wait for ever.
-        elif (notice := remark.typing) and (sender := self.users.get(notice.sender.id)):
+        elif (notice := remark.typing) and notice.sender.id in self.everyone:
             event = "typing" if notice.typing else "stop typing"
-            self.emit(event, {"username": notice.sender.name}, sender)
+            frame = event_frame(event, {"username": notice.sender.name})
+            self._write(frame, self.users.get(notice.sender.id))
 
 
 class LobbyDialect(Dialect):
@@ -86,8 +93,10 @@ class LobbyDialect(Dialect):
             crowd = self.common
             player = await self.sign_in(Auth(clean(name, "name", self.hall.settings.name_length)))
             crowd.users[player.id], crowd.listening[self] = self, None
-            self.emit("login", {"numUsers": len(crowd.users)})
-            crowd.emit("user joined", {"username": player.name, "numUsers": len(crowd.users)}, self)
+            crowd.everyone.add(player.id)
+            count = len(crowd.everyone)
+            self.emit("login", {"numUsers": count})
+            crowd.emit("user joined", {"username": player.name, "numUsers": count}, self)
 
     def disconnected(self) -> None:
         crowd, player = self.common, self.player
@@ -97,7 +106,8 @@ class LobbyDialect(Dialect):
             self.destroyed()
             if crowd.users.get(player.id) is self:
                 del crowd.users[player.id]
-                crowd.emit("user left", {"username": player.name, "numUsers": len(crowd.users)})
+                crowd.everyone.discard(player.id)
+                crowd.emit("user left", {"username": player.name, "numUsers": len(crowd.everyone)})
 
     @on("new message")
     def say(self, text: str) -> None:

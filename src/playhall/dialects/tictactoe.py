@@ -8,6 +8,7 @@ from msgspec import Raw, Struct
 from playhall.dialects.dialect import Dialect
 from playhall.dialects.handlers import hears, on, shared
 from playhall.games.tictactoe import TicTacToe
+from playhall.hall.circles import Circle
 from playhall.hall.hall import Hall
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Phase, Series
@@ -71,7 +72,7 @@ class TicTacToeDialect(Dialect):
         **{b'42["move","%b"]' % key.encode(): act for key, act in MOVES.items()},
     }
 
-    common: set[str]
+    common: Circle
     """The names in use, in one case."""
     name: str | None = None
     phase: Phase | None = None
@@ -80,8 +81,8 @@ class TicTacToeDialect(Dialect):
     after_progress = b""
 
     @classmethod
-    def share(cls, hall: Hall) -> set[str]:
-        return set()
+    def share(cls, hall: Hall) -> Circle:
+        return hall.desks.circles["tictactoe"]
 
     @on("enter")
     async def enter(self, typed: str) -> None:
@@ -104,7 +105,7 @@ class TicTacToeDialect(Dialect):
 
     def disconnected(self) -> None:
         if self.name is not None:
-            self.common.remove(self.name)
+            self.common.discard(self.name)
             self.name = None
 
     @on("move")

@@ -29,6 +29,7 @@ class Committer:
         self._sealed: Sealed | None = None
         self._troubles: dict[object, str] = {}
         """Why each write that has failed, or is overdue, is not done."""
+        self.on_sealed: Callable[[Batch], None] | None = None
         self.observers: list[Callable[[Batch, float], None]] = []
         """Told of each stored batch, and the seconds that it took."""
 
@@ -47,6 +48,8 @@ class Committer:
                 outbox.release(sealed, Receipt())
                 continue
             self._sealed = sealed
+            if self.on_sealed is not None:
+                self.on_sealed(sealed.batch)
             receipt = await self.insist(self._clerk.store.commit, sealed.batch)
             self._sealed = None
             for observer in self.observers:

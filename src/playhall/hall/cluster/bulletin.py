@@ -26,7 +26,7 @@ class Bulletin:
         self._rooms = rooms
         self._listed: dict[Peer, dict[str, Entry]] = {post.me: rooms.own}
         lobby.node, lobby.publish, rooms.publish = post.me.name, self._say, self._list
-        circles.publish = lambda news: post.broadcast(_Circle(news))
+        circles.publish = lambda news: self._spread(_Circle(news))
         post.on(_Circle, lambda peer, note: circles.hear(peer.name, note.news))
         post.on(_Lobby, lambda peer, note: lobby.hear(note.news))
         post.on(_Rooms, self._hear_rooms)
@@ -39,7 +39,12 @@ class Bulletin:
 
     def _list(self, news: RoomNews) -> None:
         self._merge(news)
-        self._post.broadcast(_Rooms(news))
+        self._spread(_Rooms(news))
+
+    def _spread(self, note: Note) -> None:
+        """At once, since a client may act on another node as soon as it hears of this."""
+        self._post.broadcast(note)
+        self._post.flush()
 
     def _hear_rooms(self, peer: Peer, note: _Rooms) -> None:
         listed = self._listed.setdefault(peer, {})

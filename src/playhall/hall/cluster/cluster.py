@@ -48,7 +48,7 @@ class Cluster:
     async def running(self) -> AsyncIterator[None]:
         hall, post = self._hall, self.post
         Bulletin(post, hall.desks.lobby, hall.desks.listings, hall.desks.circles)
-        hall.committer.observers.append(self._stored)
+        hall.committer.on_sealed = self._list_early
         async with post.bus.running(post.me.name, post.receive):
             await self.succession.survey()
             await self._greet()
@@ -100,8 +100,8 @@ class Cluster:
         else:
             clock.resume("bus")
 
-    def _stored(self, batch: Batch, seconds: float) -> None:
-        """Lists a room elsewhere no later than its first player hears of it."""
+    def _list_early(self, batch: Batch) -> None:
+        """The other nodes then hear of a room during its commit, and so before its players do."""
         if batch.seats:
             self._hall.desks.listings.refresh()
 

@@ -1,4 +1,4 @@
-"""Notes between nodes, in one numbered envelope for each peer and turn of the loop.
+"""Notes between nodes, in numbered envelopes: at most one for each peer and turn of the loop.
 
 Nothing is sent twice. Two nodes share an *era*, in which each gets the other's notes in order and
 with none missing. Whoever sees a gap, or hears nothing, begins the next era, and both are told.
@@ -18,6 +18,8 @@ from playhall.bus import Bus
 
 log = logging.getLogger("playhall")
 
+SPACING = 0.002
+"""The least time between two envelopes to a peer. One costs as much as a move."""
 TICKS = 10
 """In one lease. Time is counted in ticks, so that a node which stalls blames nobody else."""
 
@@ -83,6 +85,7 @@ class Post:
         self._beat = beat
         self._handlers: dict[type[Note], Callable[[Peer, Any], None]] = {}
         self._due: list[Peer] = []
+        self._flushed = 0.0
         self._loop = asyncio.get_running_loop()
         self.on(Beat, self._on_beat)
         self.on(Bye, self._on_bye)
@@ -105,7 +108,7 @@ class Post:
     def send(self, peer: Peer, note: Note) -> None:
         if not peer.notes:
             if not self._due:
-                self._loop.call_soon(self.flush)
+                self._loop.call_at(self._flushed + SPACING, self.flush)
             self._due.append(peer)
         peer.notes.append(note)
 
@@ -114,7 +117,7 @@ class Post:
             self.send(peer, note)
 
     def flush(self) -> None:
-        due, self._due = self._due, []
+        due, self._due, self._flushed = self._due, [], self._loop.time()
         for peer in due:
             notes, peer.notes = peer.notes, []
             if notes:
