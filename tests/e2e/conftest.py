@@ -53,6 +53,7 @@ def way(request):
     kind, transport = request.param.split("-")
     server = request.getfixturevalue(kind)
     before = len(server.log)
-    yield Way(server, "/games" if kind == "mounted" else "", transport)
+    with server.capped():
+        yield Way(server, "/games" if kind == "mounted" else "", transport)
     logged = server.log[before:]
     assert "Traceback" not in logged or "Bug in toolbox" in logged, logged

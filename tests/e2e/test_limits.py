@@ -1,4 +1,4 @@
-"""Each limit of the transports, just below it and far above it."""
+"""Each limit of the transports, just below it and far above it. `way` caps the memory."""
 
 import asyncio
 import itertools
@@ -6,7 +6,6 @@ import json
 from contextlib import AsyncExitStack, suppress
 
 import aiohttp
-import psutil
 import pytest
 
 from tests.support.links import Closed
@@ -117,6 +116,22 @@ async def test_a_flood_ends_the_link_and_the_match_of_the_flooder_alone(way):
         assert (room["result"]["winners"], room["result"]["reason"]) == ([0], "forfeit")
 
 
+async def test_names_and_chat_are_limited(way):
+    async with way.link() as link:
+        for length in (33, 60000):
+            await link.send("40" + json.dumps({"name": "x" * length}))
+            assert "at most 32 characters" in (await link.until("44"))["data"]["message"]
+        assert (await link.join(name="é" * 32))["player"]["name"] == "é" * 32
+        for length in (501, 60000):
+            ack = await link.call("say", json.dumps({"text": "x" * length}))
+            assert "at most 500 characters" in ack["message"]
+    async with way.link() as link:
+        await sit(link)
+        await link.send(*["429" + json.dumps(["say", {"text": "é" * 500}])] * 200)
+        errors = [(await link.until("439["))[0].get("error") for _ in range(200)]
+        assert (errors[:5], set(errors)) == ([None] * 5, {None, "rate_limited"})
+
+
 async def test_five_hundred_events_at_once_all_reach_a_stock_client(way):
     async with way.client() as ann:
         await ann.call("create", {"game": "toolbox"})
@@ -125,8 +140,6 @@ async def test_five_hundred_events_at_once_all_reach_a_stock_client(way):
 
 
 async def test_a_client_that_stops_reading_is_cut_and_keeps_its_seat(way):
-    process = psutil.Process(way.server.process.pid)
-    before = process.memory_info().rss
     async with way.link() as link, way.client() as ann:
         token = await sit(link)
         await ann.call("create", {"game": "toolbox"})
@@ -135,7 +148,6 @@ async def test_a_client_that_stops_reading_is_cut_and_keeps_its_seat(way):
             for _ in range(100):
                 await link.send(burst)
                 assert await ann.act("add") == OK
-        assert process.memory_info().rss - before < 25 * 2**20
         with suppress(aiohttp.ClientError, ConnectionError):
             assert len((await link.ending())[0]) < 500
     async with way.link() as link:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -75,6 +76,18 @@ class Server:
                 raise RuntimeError(f"The server never printed {pattern!r}:\n{self.log[after:]}")
             time.sleep(0.02)
         return found
+
+    @contextmanager
+    def capped(self, mebibytes=32):
+        """Fails if the server's peak memory rises by that much. Linux alone tells."""
+        status = Path(f"/proc/{self.process.pid}/status")
+
+        def peak():
+            return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1])
+
+        before = peak() if status.exists() else None
+        yield
+        assert before is None or peak() - before < mebibytes * 1024
 
     def stop(self):
         """SIGTERM. Returns the exit status."""
