@@ -33,12 +33,9 @@ class RedisBus:
         """A Redis that is silent for `patience` seconds is given up, and connected to again."""
         try:
             # Not `from_url`, where the URL's own options would win over these.
-            options: dict[str, Any] = {
-                "protocol": 2,
-                "socket_timeout": None,
-                "socket_read_size": 1 << 18,
-            }
-            pool = ConnectionPool(**{**parse_url(url.strip()), **options})
+            options: dict[str, Any] = {**parse_url(url.strip())}
+            options.update(protocol=2, socket_timeout=None, socket_read_size=1 << 18)
+            pool = ConnectionPool(**options)
             self._connection: Callable[[], AbstractConnection] = pool.make_connection
             self._connection()  # type: ignore[no-untyped-call]
             parts = urlsplit(url.strip())
