@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import pytest
 
-from playhall import Character, Game, GameError, Struct, action, field
+from playhall import Character, Context, Game, GameError, Struct, action, field
 from playhall.engine.rules import Rules
 
 
@@ -74,6 +74,13 @@ def test_a_field_that_would_not_come_back_is_refused(annotation, fix):
         ({}, {"characters": (Character("a"),)}, "too few `characters`"),
         ({}, {"characters": (Character("a"), Character("A"))}, "same id"),
         ({}, {"replace_leavers": True}, "needs a `bot`"),
+        ({"a": int, "b": int}, {"a": 0}, "needs a default"),
+        ({}, {"events": Cat}, r"events = \(Sold,\)"),
+        ({}, {"characters": ("a", "b")}, "Character"),
+        ({}, {"Options": Plain}, r"Options\(Struct\)"),
+        ({}, {"view": lambda self, ctx, seat: 0}, r"def view\(self, seat\)"),
+        ({}, {"bot": lambda self, view, seat, random: 0}, "@staticmethod def bot"),
+        ({}, {"can_start": lambda self, roster: 0}, r"@classmethod def can_start\(cls, roster"),
     ],
 )
 def test_a_mistaken_class_is_refused(annotations, attributes, fix):
@@ -100,6 +107,28 @@ class Node(Struct):
 def test_an_action_needs_annotations():
     with pytest.raises(GameError, match="annotate `cell`"):
         Rules(define(place=action(lambda self, ctx, seat, cell: None)))
+
+
+def test_an_action_that_forgot_ctx_is_refused():
+    def bid(self, seat: int, amount: int):
+        pass
+
+    with pytest.raises(GameError, match=r"begin with \(self, ctx, seat\)"):
+        Rules(define(bid=action(bid)))
+
+
+def test_annotations_as_strings_may_name_the_games_inner_classes():
+    class Late(Base):
+        name = "late"
+
+        class Options(Struct):
+            limit: int = 3
+
+        @action
+        def bid(self, ctx: "Context[Options]", seat: "int", amount: "int") -> None:
+            pass
+
+    assert Rules(Late).actions["bid"].arguments.__struct_fields__ == ("amount",)
 
 
 def test_an_async_rule_is_refused():

@@ -21,11 +21,17 @@ COMMANDS = {
 }
 
 
+def _version(argv: list[str]) -> str:
+    # Reading the package's metadata would double the time that any other command takes to start.
+    return import_module("importlib.metadata").version("playhall") if "--version" in argv else ""
+
+
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(
         prog="playhall", description="The multiplayer game server for Python."
     )
+    parser.add_argument("--version", action="version", version=_version(argv))
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)

@@ -53,6 +53,8 @@ def _tell(rules: Rules, report: "Report") -> str:
     lines = [f"{rules.name}: no bug in {report.matches} matches of {report.steps:,} steps in all."]
     if missed := [name for name in rules.actions if name not in report.accepted]:
         lines.append(f"  Never accepted, and so not checked: {', '.join(missed)}.")
+    if not rules.actions:
+        lines.append("  Players cannot do anything: no method has `@action`.")
     if not report.finished and not rules.game.drop_in:
         lines.append("  No match came to its end.")
     if len(lines) > 1 and not rules.has_bot:

@@ -10,7 +10,7 @@ from pathlib import Path
 from playhall.cli import serve
 from playhall.cli.choice import target_or_here
 from playhall.cli.failure import Failure
-from playhall.cli.target import BUILT_IN, load_games
+from playhall.cli.target import load_games
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> None:
     )
     serve.start_logging(arguments)
     playhall = serve.configure(arguments)
-    reloader = Reloader(partial(load_games, target), _folder((target or BUILT_IN).strip()))
+    reloader = Reloader(partial(load_games, target), _folder(target.strip()))
     logging.getLogger("playhall.game").addHandler(reloader)
     playhall.main.routes.append(partial(playground.routes, reloader))
     host, port = arguments.host or serve.HOST, arguments.port

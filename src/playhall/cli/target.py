@@ -53,7 +53,7 @@ def load_module(target: str) -> ModuleType:
     if path.is_dir():
         entries = [path / name for name in _ENTRIES if (path / name).is_file()]
         if not entries:
-            raise Failure(f"There is no game.py in the folder {target}.")
+            raise Failure(f"There is no game.py in the folder {path.resolve()}.")
         return _run(entries[0])
     if path.is_file():
         return _run(path)

@@ -1,6 +1,7 @@
 """Reports an exception in a game's code by the author's own line."""
 
 import logging
+import re
 import sysconfig
 import traceback
 from contextvars import ContextVar
@@ -13,6 +14,7 @@ log = logging.getLogger("playhall.game")
 caught: ContextVar[list[BaseException] | None] = ContextVar("caught", default=None)
 """While this is a list, bugs go to it and not to the log, so that a test can raise them."""
 
+_UNDECLARED = re.compile(r"'(?!NoneType)[A-Z]\w*' object (has no attribute|attribute .* read-only)")
 _PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = (Path(sysconfig.get_path("stdlib")), Path(msgspec.__file__).parent, _PACKAGE)
 
@@ -20,6 +22,8 @@ _LIBRARIES = (Path(sysconfig.get_path("stdlib")), Path(msgspec.__file__).parent,
 def describe(error: BaseException) -> str:
     """The exception, and the last line of the author's code that it passed through."""
     what = f"{type(error).__name__}: {error}"
+    if isinstance(error, AttributeError) and _UNDECLARED.search(what):
+        what += ". To keep it, declare it in its class with a type, as in `score: int = 0`"
     if where := locate(error):
         return f"{what} ({where})"
     if isinstance(error, msgspec.ValidationError) and "`$[1]." in what:

@@ -94,13 +94,18 @@ class MatchContext:
         if key is None:
             frame.serial += 1
             key = f"#{frame.serial}"
-        name = method.__name__
+        try:
+            name = method.__name__
+        except AttributeError:
+            raise GameError("Pass a timer's method without calling it: `self.time_out`.") from None
         # Turn clocks are set on every move, and seldom have arguments.
         stored = _NOTHING if not args and name in self._rules.bare else self._store(name, args)
         frame.timers[key] = Timer(frame.now + seconds, name, stored)
 
     def _store(self, method: str, args: tuple[Any, ...]) -> bytes:
         """Arguments that will not come back as they are fail now, not when they are due."""
+        if any(argument is self for argument in args):
+            raise GameError(f"{method} is given `ctx` anyway: pass only the arguments after it.")
         stored = encode_frame(args)
         try:
             arguments = self._rules.callback(method).decode(stored)
@@ -118,8 +123,11 @@ class MatchContext:
     def emit(self, event: Struct, to: Seat | Iterable[Seat] | None = None) -> None:
         name = self._rules.events.get(type(event))
         if name is None:
-            kind = type(event).__name__
-            raise GameError(f"Emit a Struct that the game lists, as in `events = ({kind},)`.")
+            kind = type(event).__name__ if isinstance(event, Struct) else "MyEvent"
+            raise GameError(
+                f"Write `ctx.emit({kind}(...))`, with a Struct that the game lists: "
+                f"`events = ({kind},)`."
+            )
         data = b'{"name":%b,"data":%b}' % (to_json(name), to_json(event))
         seats = None if to is None else frozenset((to,) if isinstance(to, int) else to)
         self._effects().events.append((Message(b"event", data), seats))

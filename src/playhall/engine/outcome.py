@@ -40,6 +40,8 @@ def conclude(
         named += places
     if winners is None:
         raise TypeError("`finish` needs winners, places or scores. For a draw: `winners=[]`.")
+    if isinstance(winners, int):
+        raise TypeError(f"`winners` is a list of seats: `winners=[{winners}]`.")
     result.winners = sorted(set(winners))
     for seat in named + result.winners:
         if type(seat) is not int or not 0 <= seat < capacity:

@@ -24,11 +24,11 @@ class NoOptions(Struct):
 class Action:
     __slots__ = ("arguments", "decode", "method")
 
-    def __init__(self, method: Callable[..., None]) -> None:
+    def __init__(self, game: type[Game], method: Callable[..., None]) -> None:
         self.method = method
         self.arguments = msgspec.defstruct(
             method.__name__.title().replace("_", ""),
-            _parameters(method, ("self", "ctx", "seat")),
+            _parameters(game, method, ("self", "ctx", "seat")),
             forbid_unknown_fields=True,
             namespace={"__doc__": method.__doc__},
         )
@@ -40,10 +40,12 @@ class Callback:
 
     __slots__ = ("decode", "method")
 
-    def __init__(self, method: Callable[..., Any], leading: tuple[str, ...]) -> None:
+    def __init__(
+        self, game: type[Game], method: Callable[..., Any], leading: tuple[str, ...]
+    ) -> None:
         self.method = method
         arguments = msgspec.defstruct(
-            f"{method.__name__}()", _parameters(method, leading), array_like=True
+            f"{method.__name__}()", _parameters(game, method, leading), array_like=True
         )
         check_storable(arguments, method.__qualname__)
         self.decode = msgspec.msgpack.Decoder(arguments).decode
@@ -52,13 +54,23 @@ class Callback:
         return msgspec.structs.astuple(self.decode(stored))
 
 
-def _parameters(method: Callable[..., Any], leading: tuple[str, ...]) -> list[Any]:
+def hints_of(game: type[Game], method: Callable[..., Any]) -> dict[str, Any]:
+    """A method's annotations. Written as strings, they may name the game and its inner classes."""
+    inner = {name: value for name in dir(game) if isinstance(value := getattr(game, name, 0), type)}
+    return get_type_hints(method, localns={game.__name__: game, **inner}, include_extras=True)
+
+
+def _parameters(
+    game: type[Game], method: Callable[..., Any], leading: tuple[str, ...]
+) -> list[Any]:
     """The fields of a Struct that holds a method's arguments after the `leading` ones."""
     where = method.__qualname__
     parameters = list(inspect.signature(method).parameters.values())
-    if len(parameters) < len(leading):
+    hints = hints_of(game, method)
+    names = [parameter.name for parameter in parameters]
+    lacks_ctx = "ctx" in leading and any(n == "seat" or hints.get(n) is int for n in names[1:2])
+    if len(parameters) < len(leading) or lacks_ctx:
         raise GameError(f"{where} must begin with ({', '.join(leading)}).")
-    hints = get_type_hints(method, include_extras=True)
     fields: list[Any] = []
     for parameter in parameters[len(leading) :]:
         if parameter.kind is not parameter.POSITIONAL_OR_KEYWORD:
@@ -116,9 +128,9 @@ class Rules:
         """Callbacks that are known to need no arguments."""
         try:
             check_state(game)
-            self.view_type: Any = get_type_hints(game.view, include_extras=True).get("return", Any)
+            self.view_type: Any = hints_of(game, game.view).get("return", Any)
             self.actions = {
-                name: Action(method)
+                name: Action(game, method)
                 for name, method in inspect.getmembers(game, inspect.isfunction)
                 if hasattr(method, ACTION_MARK)
             }
@@ -158,7 +170,7 @@ class Rules:
                     "by name: pass `self.method` and its arguments, not a lambda."
                 )
             leading = ("resources",) if inspect.iscoroutinefunction(method) else ("self", "ctx")
-            callback = self._callbacks[name] = Callback(method, leading)
+            callback = self._callbacks[name] = Callback(self.game, method, leading)
         return callback
 
     def options(self, given: bytes | Raw) -> Struct:

@@ -2,15 +2,20 @@
 
 import inspect
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, ClassVar, get_origin
 
 import msgspec.inspect as types
 from msgspec import Struct, StructMeta
 
+from playhall.game.players import Character
+
 ACTION_MARK = "__playhall_action__"
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 _MUTABLE = (list, dict, set, bytearray)
+_CALLED = ("view", "on_start", "on_join", "on_drop", "on_return", "on_leave", "tick")
+_CALLED_ON_CLASS = ("can_start", "capacity", "migrate", "bot")
 
 
 class GameError(TypeError):
@@ -21,9 +26,11 @@ class GameMeta(StructMeta):
     def __new__(
         mcs, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **config: Any
     ) -> "GameMeta":
-        cls: Any = super().__new__(mcs, name, bases, namespace, **config)
+        # With `kw_only`, a field that lacks a default gets our advice and not msgspec's.
+        cls: Any = super().__new__(mcs, name, bases, namespace, **{"kw_only": True, **config})
         if bases != (Struct,):
             _check_attributes(cls, namespace)
+            _check_methods(cls)
             # A field may name a class further down its module. Serving the game checks again.
             with suppress(NameError):
                 check_state(cls)
@@ -61,12 +68,29 @@ def _check_attributes(cls: Any, namespace: dict[str, Any]) -> None:
                 f"{cls.__name__}.{name} has no annotation, so all matches would share it and none "
                 f"would store it. Write `{name}: TYPE = ...`, or mark a constant as ClassVar."
             )
-    required = len(cls.__struct_fields__) - len(cls.__struct_defaults__)
-    if required:
+    # Annotations may not resolve yet, but a missing default shows on making one.
+    try:
+        cls()
+    except TypeError as error:
         raise GameError(
-            f"{cls.__name__}.{cls.__struct_fields__[0]} needs a default. "
-            "Give it an empty one, and fill it in `on_start`."
-        )
+            f"{cls.__name__}: {error}. Each field needs a default: "
+            "give it an empty one, and fill it in `on_start`."
+        ) from None
+    except NameError:
+        pass  # A default may name a class further down its module.
+
+
+def _check_methods(cls: Any) -> None:
+    root = _root(cls)
+    for name in _CALLED + _CALLED_ON_CLASS:
+        expected = list(inspect.signature(getattr(root, name)).parameters)
+        try:
+            inspect.signature(getattr(cls, name)).bind(*expected)
+        except TypeError:
+            kind = type(inspect.getattr_static(root, name))
+            mark = f"@{kind.__name__} " if name in _CALLED_ON_CLASS else ""
+            given = ", ".join(["cls"] * (kind is classmethod) + expected)
+            raise GameError(f"{cls.__name__}: write `{mark}def {name}({given})`.") from None
 
 
 def _is_class_variable(annotation: object) -> bool:
@@ -92,6 +116,18 @@ def _check_settings(cls: Any) -> None:
         isinstance(seats, tuple) and len(seats) == 2 and 1 <= seats[0] <= seats[1],
         "`seats` is a number from 1, or a pair such as (3, 6).",
     )
+    need(
+        _all(cls.events, lambda event: isinstance(event, StructMeta)),
+        "`events` is a tuple of Struct classes. For just one, write `events = (Sold,)`.",
+    )
+    need(
+        _all(cls.characters, lambda character: isinstance(character, Character)),
+        '`characters` is a tuple such as `(Character("knight"), Character("archer"))`.',
+    )
+    need(
+        isinstance(getattr(cls, "Options", Struct), StructMeta),
+        "write `class Options(Struct):`, with a default for each field.",
+    )
     need(0 <= cls.teams <= seats[1], "there are more `teams` than seats.")
     need(
         bool(cls.tick_rate) == overrides(cls, "tick"),
@@ -107,6 +143,10 @@ def _check_settings(cls: Any) -> None:
             sum(character.capacity for character in cls.characters) >= seats[1],
             "there are too few `characters` for every seat to pick one. Raise a `capacity`.",
         )
+
+
+def _all(things: object, test: Callable[[object], bool]) -> bool:
+    return isinstance(things, tuple | list) and all(map(test, things))
 
 
 def check_state(cls: type) -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from inspect import signature
 from random import Random
-from typing import Any, get_type_hints
+from typing import Any
 
 import msgspec
 from hypothesis import strategies as st
 
 from playhall.engine.frame import Job
-from playhall.engine.rules import Rules
+from playhall.engine.rules import Rules, hints_of
 from playhall.game import Move, Player, Seat
 from playhall.testing.moves import Search, type_info
 from playhall.testing.script import Script, Step
@@ -134,7 +134,7 @@ class Chance:
         """What the job says that it returns, or else what its `then` takes."""
         work, then = (getattr(self.rules.game, name) for name in (job.method, job.then))
         taken = list(signature(then).parameters)[2:3]
-        hints = [get_type_hints(method, include_extras=True) for method in (work, then)]
+        hints = [hints_of(self.rules.game, method) for method in (work, then)]
         result = hints[0].get("return", hints[1][taken[0]] if taken else None)
         return values(type_info(result))
 

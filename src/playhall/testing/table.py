@@ -12,7 +12,7 @@ from playhall.engine.frame import Frame, Job, Timer, encode_frame, read_frame
 from playhall.game import Game, Move, Player, Refused, Seat
 from playhall.protocol.events import Event, Result, RoomFacts
 from playhall.protocol.requests import Act
-from playhall.testing.seating import Seating, TableError
+from playhall.testing.seating import BrokenRule, Seating, TableError
 
 G = TypeVar("G", bound=Game)
 
@@ -229,6 +229,8 @@ class Table(Generic[G]):
         random = Random(b"%d %b" % (seat, seating.saved))
         move = seating.rules.game.bot(self.view(seat), seat, random)
         if move is not None:
+            if move.action not in seating.rules.actions:
+                raise BrokenRule("The bot makes a move that does not exist", f"It chose {move}.")
             try:
                 self.act(seat, move.action, **move.args)
             except Refused as refusal:

@@ -94,15 +94,15 @@ export class Match extends Emitter {
 
   /** @param {number} seat */
   name(seat) {
-    return this.#names.get(seat) ?? `Seat ${seat + 1}`;
+    return this.#names.get(Number(seat)) ?? `Seat ${Number(seat) + 1}`;
   }
 
   /**
    * The colour by which the site marks a seat.
-   * @param {number} seat
+   * @param {number | string} seat Keys of a view are strings.
    */
   color(seat) {
-    return seatColor(seat);
+    return seatColor(Number(seat));
   }
 
   /**
