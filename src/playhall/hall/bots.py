@@ -22,6 +22,8 @@ TURN_SECONDS = (0.4, 0.9)
 """A bot's pause before a turn-based move, so that a person can follow."""
 REALTIME_SECONDS = (0.1, 0.2)
 FAILURES_TO_LEAVE = 20
+MOST_BOTS = 16
+"""That a host may add to one room: the server pays for their thinking."""
 
 _decode_state = msgspec.json.Decoder(State).decode
 

@@ -10,7 +10,7 @@ from playhall.engine.audience import Audience
 from playhall.engine.frame import Frame, encode_frame, read_frame
 from playhall.engine.rules import Rules
 from playhall.game import Game, Seat
-from playhall.hall.bots import Bot, bot_person
+from playhall.hall.bots import MOST_BOTS, Bot, bot_person
 from playhall.hall.play import Play
 from playhall.hall.venue import Attendee
 from playhall.lobby.room import Room
@@ -118,7 +118,11 @@ class LiveRoom(Play):
         else:
             self.owner.seat(person.id, self)
         self._attach(attendee, taken)
-        self._arrived(attendee)
+        if role == "spectator":
+            self._announce_soon((attendee,))
+            self._show(attendee)
+        else:
+            self._arrived(attendee)
         return Entered(self.code, None if taken is None else taken.seat)
 
     def _check_entry(self, attendee: Attendee, role: Role) -> None:
@@ -182,8 +186,7 @@ class LiveRoom(Play):
             if returning:
                 self._notify("on_return", taken.seat)
         self._attach(attendee, taken)
-        self._changed(attendee)
-        self._show(attendee)
+        self._arrived(attendee)
 
     def _notify(self, hook: str, seat: Seat) -> None:
         if (match := self.match) is not None:
@@ -225,10 +228,16 @@ class LiveRoom(Play):
 
     def _expire(self, now: float) -> float:
         if self._idle_at <= now:
-            self.close("The room stood idle for too long.")
-        elif self._away:
-            for player in [player for player, until in self._away.items() if until <= now]:
-                if self._stored is not None:
+            if self.room.awaits_ranked and self.room.game_agrees():
+                self._start()
+            else:
+                self.close("The room stood idle for too long.")
+        if self._away:
+            gone = [player for player, until in self._away.items() if until <= now]
+            # Of several who all went at one moment, none is the loser.
+            nobody = self._stored is not None or 1 < len(gone) == len(self.room.people())
+            for player in gone:
+                if nobody:
                     self.close("Nobody came back.")
                 elif player in self._away:
                     self.remove(player, "timeout")
@@ -244,25 +253,27 @@ class LiveRoom(Play):
         room = self.room
         if self._stored is not None:
             self._revive()
-        self._touch()
         if (attendee := self._attendees.get(player)) is not None:
             self._detach(attendee)
             self.outbox.hold(event(Left(self.code, why, message)), (attendee,))
         self._away.pop(player, None)
         self.owner.unseat(player, self)
         if taken := room.seat_of(player):
+            self._touch()
             self._give_up(taken)
         elif room.head.screen is not None and room.head.screen.id == player:
             room.head.screen = None
             room.choose_host()
         elif attendee is not None:
             room.facts.spectators -= 1
-            self._changed()
+            self._announce_soon(())
             return
         if self.closed:
             return
         if not room.people():
             self.close("Everyone has left.")
+        elif room.awaits_ranked and len(room.facts.seats) < room.facts.needs:
+            self.close("Too few players are left. Queue again.")
         elif room.due_to_start():
             self._start()
         else:
@@ -288,7 +299,7 @@ class LiveRoom(Play):
         if taken is not None and not self.closed:
             if not taken.bot:
                 self.outbox.batch.flags.append(Flag(taken.id, self.game, reason))
-            self._kicked += (taken.id,)
+                self._kicked += (taken.id,)
             self.remove(taken.id, "ejected", reason)
 
     def close(self, message: str) -> None:
@@ -366,6 +377,8 @@ class LiveRoom(Play):
                 room.check_start()
                 self._start()
             case requests.AddBot():
+                if sum(taken.bot for taken in room.facts.seats) >= MOST_BOTS:
+                    raise Refusal("room_full", f"A room has at most {MOST_BOTS} bots.")
                 self.add_bot()
             case requests.Kick(seat=seat):
                 taken = room.at(seat)
@@ -374,5 +387,6 @@ class LiveRoom(Play):
                 # Else a host could win by kicking the opponent, or clear a public world.
                 if room.facts.phase == "playing" and not taken.bot:
                     raise Refusal("wrong_phase", "Nobody can be kicked during a match.")
-                self._kicked += (taken.id,)
+                if not taken.bot:
+                    self._kicked += (taken.id,)
                 self.remove(taken.id, "kicked", "The host removed you.")

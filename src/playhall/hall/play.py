@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 HORIZON = 60.0
 """No alarm is set further ahead, so that the clock soon lets go of a closed room."""
+RANKED_SECONDS = 60.0
+"""To pick and get ready in a ranked room, which then starts with whoever is in it."""
 STEPS_AT_ONCE = 100
 """Timers that set each other with no delay must not hold the loop."""
 
@@ -242,6 +244,9 @@ class Play:
         self.owner.changed[facts.code] = None
         if facts.phase == "playing":
             self._idle_at = math.inf
+        elif self.room.awaits_ranked:
+            self._idle_at = min(self._idle_at, self.clock.now() + RANKED_SECONDS)
+            self._wake_by(self._idle_at)
         else:
             waiting = facts.phase == "waiting"
             idle = settings.waiting_seconds if waiting else settings.finished_seconds
@@ -252,11 +257,14 @@ class Play:
             self._behind.clear()
             self._announce(attendees)
             return
+        few = len(facts.seats) <= announcer.AT_ONCE
+        self._announce_soon([a for a in attendees if a is actor or (few and a.seat is not None)])
+
+    def _announce_soon(self, first: Sequence[Attendee]) -> None:
+        """Tells `first` now, and the others in turns. Enough for spectators, who are not stored."""
         if not self._behind:
             self.clock.wake(self.clock.now() + announcer.TURN_SECONDS, self._announce_turn)
-        self._behind.update(dict.fromkeys(attendees))
-        few = len(facts.seats) <= announcer.AT_ONCE
-        first = [a for a in attendees if a is actor or (few and a.seat is not None)]
+        self._behind.update(dict.fromkeys(self.audience.viewers))
         for attendee in first:
             del self._behind[attendee]
         self._announce(first)

@@ -98,6 +98,10 @@ class Room:
     def capacity(self) -> int:
         return self.facts.capacity
 
+    @property
+    def awaits_ranked(self) -> bool:
+        return self.facts.ranked and self.facts.phase == "waiting"
+
     def players(self) -> dict[Seat, Player]:
         if self._players is None:
             self._players = {taken.seat: self._player(taken) for taken in self.facts.seats}
@@ -262,9 +266,10 @@ class Room:
         fixed = rules.min_seats == rules.max_seats and not rules.characters
         if facts.phase == "finished" or not (fixed or rules.game.drop_in):
             for taken in facts.seats:
-                if not taken.ready:
+                # Nobody may lose rating in a match that began while they were away.
+                if not taken.ready or (facts.ranked and not taken.connected):
                     return False
-        return self._game_agrees()
+        return self.game_agrees()
 
     def check_start(self) -> None:
         """Raises why the host cannot start now."""
@@ -273,10 +278,10 @@ class Room:
             raise Refusal("illegal", f"This game needs at least {self.facts.needs} players.")
         if self.rules.characters and any(not (t.character or t.bot) for t in self.facts.seats):
             raise Refusal("illegal", "Everyone must pick a character first.")
-        if not self._game_agrees():
+        if not self.game_agrees():
             raise Refusal("illegal", "The game cannot start with these players.")
 
-    def _game_agrees(self) -> bool:
+    def game_agrees(self) -> bool:
         if self.rules.game.teams > 1 and len({taken.team for taken in self.facts.seats}) < 2:
             return self.rules.late_join
         if "can_start" not in self.rules.hooks:
