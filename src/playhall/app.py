@@ -79,7 +79,7 @@ class Playhall:
 
     def __init__(
         self,
-        games: Iterable[type[Game]],
+        games: type[Game] | Iterable[type[Game]],
         store: str = "sqlite:///playhall.db",
         settings: Settings | None = None,
         *,
@@ -94,7 +94,7 @@ class Playhall:
         admin_secret: str | None = None,
         metrics_secret: str | None = None,
     ) -> None:
-        self.games = list(games)
+        self.games = [games] if isinstance(games, type) else list(games)
         self.store = store
         self.settings = settings or Settings()
         self.redis = redis

@@ -112,4 +112,6 @@ async def test_a_bad_token_is_a_refusal_and_no_server_is_disconnected(server):
         await Client(server.url, token="nonsense").connect()
     assert refused.value.code == "bad_token"
     with pytest.raises(Disconnected, match="No Playhall server"):
-        await Client(f"http://127.0.0.1:{free_port()}", name="Ann").connect()
+        await Client(f"127.0.0.1:{free_port()}", name="Ann").connect()
+    with pytest.raises(Disconnected, match="Connect first"):
+        await Client(server.url, name="Ann").queue("rps")

@@ -14,19 +14,22 @@ def add_target(parser: ArgumentParser) -> None:
     parser.add_argument("--game", metavar="NAME", help="One of the target's games.")
 
 
-def target_or_here(target: str | None) -> str:
-    if not target and not Path("game.py").is_file():
+def target_or_here(target: str | None) -> str | None:
+    """None is the built-in games: for a command that names its game, and so cannot mistake it."""
+    return target or ("game.py" if Path("game.py").is_file() else None)
+
+
+def own_target(target: str | None) -> str:
+    if (found := target_or_here(target)) is None:
         raise Failure(
             "There is no game.py here. Name your game's file, "
             "or playhall.games for the built-in games."
         )
-    return target or "game.py"
+    return found
 
 
 def chosen_games(arguments: Namespace) -> list[type[Game]]:
-    # A game that is asked for by name cannot be mistaken for another.
-    by_name = arguments.game and not arguments.target and not Path("game.py").is_file()
-    games = load_games(None if by_name else target_or_here(arguments.target))
+    games = load_games((target_or_here if arguments.game else own_target)(arguments.target))
     if arguments.game is None:
         return games
     chosen = [game for game in games if game.name == arguments.game.strip().lower()]

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from playhall.cli import serve
-from playhall.cli.choice import target_or_here
+from playhall.cli.choice import own_target
 from playhall.cli.failure import Failure
 from playhall.cli.target import load_games
 
@@ -27,9 +27,7 @@ def run(arguments: Namespace) -> None:
         raise Failure("dev runs one process, with no dialects. Use `playhall serve` for those.")
     # Cached bytecode would hide a save of the same size within the same second.
     sys.dont_write_bytecode = True
-    arguments.target = target = target_or_here(
-        arguments.target or os.environ.get("PLAYHALL_TARGET")
-    )
+    arguments.target = target = own_target(arguments.target or os.environ.get("PLAYHALL_TARGET"))
     serve.start_logging(arguments)
     playhall = serve.configure(arguments)
     reloader = Reloader(partial(load_games, target), _folder(target.strip()))

@@ -56,7 +56,7 @@ class Client:
         transports: Sequence[str] = ("websocket", "polling"),
         **auth: Any,
     ) -> None:
-        self.url = url
+        self.url = url if "://" in url else f"http://{url}"
         self.player = Person("", "")
         self.token: str = auth.get("token") or ""
         self.room: Room | None = None
@@ -197,6 +197,7 @@ class Client:
     def views(self, kind: type[V]) -> AsyncIterator[V]: ...
     async def views(self, kind: Any = None) -> AsyncIterator[Any]:
         """Waits for a match, and yields its newest view for as long as there are moves to make."""
+        await self._online()
         await self.until(lambda: self.room is not None and self.room.phase == "playing")
         assert self.room is not None
         match, seen = self.room.match, None
@@ -214,6 +215,8 @@ class Client:
                 yield seen.view if kind is None else msgspec.convert(seen.view, kind, str_keys=True)
 
     async def _online(self) -> Line:
+        if self._line is None:
+            raise Disconnected("Connect first, as in `async with Client(...) as client:`.")
         await self.until(
             lambda: self.status.link == "online" and self._line and not self._line.ended.is_set()
         )

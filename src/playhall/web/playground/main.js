@@ -144,7 +144,8 @@ function column(client) {
       h("span", { class: "muted grow" }, seat !== null && client.player?.name),
       seat !== null && button("Leave", leave, "small"),
     ),
-    body(client),
+    // While seats fill, columns move, and a frame that moves loads again.
+    client.room?.phase !== "waiting" && body(client),
   );
 }
 

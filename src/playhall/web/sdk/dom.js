@@ -25,6 +25,7 @@ export function h(tag, props, ...children) {
   const given = hasProps ? /** @type {Props} */ (props) : {};
   const { key, keep, style, ...rest } = given;
   element.append(...nodes(hasProps ? children : [props, children]));
+  if (typeof style === "string") throw new TypeError('Write `style` as {color: "red"}.');
   for (const [name, value] of Object.entries(style ?? {})) {
     if (name.includes("-")) element.style.setProperty(name, value);
     else Reflect.set(element.style, name, value);

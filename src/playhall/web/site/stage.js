@@ -73,7 +73,9 @@ async function load(match, plain) {
   const { script, style } = (!plain && game) || {};
   match.characters = game?.characters ?? [];
   const [module] = await Promise.all([
-    import(script ? new URL(script, document.baseURI).href : "./plain.js"),
+    import(script ? new URL(script, document.baseURI).href : "./plain.js").catch((error) => {
+      throw new Error(`${script}: ${error.message}`, { cause: error });
+    }),
     style && addStyle(style, match.signal),
   ]);
   if (typeof module.default !== "function") throw new Error(`${script} has no default export.`);
