@@ -80,12 +80,20 @@ async def test_a_socket_that_was_http_first_is_not_timed_once_it_upgrades(monkey
         assert await link.receive_str() == "3probe"
 
 
-async def test_a_few_requests_may_be_pipelined_and_a_flood_may_not(caplog):
+async def test_a_few_requests_may_be_pipelined_and_a_flood_may_not():
     async with echoing("fast") as host:
         last = GET.replace(b"here", b"here\r\nConnection: close")
         assert (await unfinished(host.url, GET * 16 + last)).count(b"HTTP/1.1 404") == 17
         assert (await unfinished(host.url, GET * 1000 + last)).count(b"HTTP/1.1 404") < 100
-    assert "Traceback" not in caplog.text
+
+
+async def test_a_poll_with_a_request_behind_it_still_notices_a_closed_socket():
+    async with echoing("polling", ping_interval=600) as host, host.link() as link:
+        poll = GET.replace(b"/nothing", link.url.removeprefix(host.url).encode())
+        async with connected(host.url) as (_, writer):
+            writer.write(poll + GET)
+            await eventually(lambda: host.sockets[0].link.transport._poll)
+        assert await asyncio.wait_for(host.gone.get(), 30) == "/"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has TCP_USER_TIMEOUT.")

@@ -36,10 +36,10 @@ def test_a_sqlite_file_is_private_and_belongs_to_one_server(tmp_path):
     second = Store(f"sqlite:///{tmp_path}/link.db")
     with pytest.raises(StoreError, match="Another server"):
         second.open()
+    assert [file.stat().st_mode & 0o077 for file in tmp_path.glob("new folder/*")] == [0] * 4
     first.close()
     second.open()
     second.close()
-    assert (tmp_path / "link.db").stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize("path", ["", "notes.txt", "notes.txt/a.db"])

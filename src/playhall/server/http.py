@@ -1,8 +1,9 @@
 """uvicorn's HTTP protocol, with bounds on what it would buffer or wait for without end."""
 
 import asyncio
+from typing import Any
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 from playhall.server.siblings import Siblings
 from playhall.server.turnstile import Turnstile
@@ -18,10 +19,15 @@ class BoundedHttp(HttpToolsProtocol):
     _unparsed = 0
     """Bytes since the parser last finished something. Trailers count as a head does."""
     _timer: asyncio.TimerHandle | None = None
+    _serving: RequestResponseCycle | None = None
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._progress()
         self.turnstile.leave(self.transport)
+        # uvicorn tells only the last of several pipelined requests, and not the one in hand.
+        if self._serving and not self._serving.response_complete:
+            self._serving.disconnected = True
+            self._serving.message_event.set()
         super().connection_lost(exc)
 
     def data_received(self, data: bytes | memoryview) -> None:
@@ -48,6 +54,10 @@ class BoundedHttp(HttpToolsProtocol):
     def on_message_complete(self) -> None:
         self._progress()
         super().on_message_complete()
+
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        self._serving = cycle
+        super()._start_asgi_task(cycle, app)
 
     def _answered_early(self) -> bool:
         """A body that comes after its response ends uvicorn's keep-alive timer for good."""

@@ -33,7 +33,7 @@ class Sqlite(Backend):
         return os.path.exists(self.path)
 
     def connect(self, *, patient: bool = False) -> sqlite3.Connection:
-        self._create()
+        self._create(self.path)
         connection = sqlite3.connect(
             self.path, timeout=5, isolation_level=None, check_same_thread=False
         )
@@ -47,10 +47,11 @@ class Sqlite(Backend):
     def reserve(self) -> bool:
         # SQLite's own lock, on a second file, works on every system and ends with the process.
         if self._reservation is None:
-            self._create()
+            lock = Path(f"{self.path}-lock")
+            self._create(lock)
             try:
                 self._reservation = sqlite3.connect(
-                    f"{self.path}-lock", timeout=0, isolation_level=None, check_same_thread=False
+                    lock, timeout=0, isolation_level=None, check_same_thread=False
                 )
                 self._reservation.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
             except sqlite3.Error as error:
@@ -68,12 +69,12 @@ class Sqlite(Backend):
             self._reservation.close()
             self._reservation = None
 
-    def _create(self) -> None:
-        """The file holds hidden hands and password hashes, so only its owner may read it."""
+    def _create(self, file: Path) -> None:
+        """For its owner only: the store holds secrets, and whoever reads a file can lock it."""
         # Never open an existing file: closing it would drop this process's SQLite locks.
-        if not self.exists():
+        if not os.path.exists(file):
             try:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                self.path.touch(0o600)
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.touch(0o600)
             except OSError as error:
                 raise self.failure(OSError(error.strerror)) from None
