@@ -19,7 +19,12 @@ from bench.trial import HERE, Sample, Server, Trial
 from bench.work import Work
 from bench.works.hall import store_results
 from playhall.client import Client
+from playhall.games.tictactoe import TicTacToe
+from playhall.hall.hall import Hall
 from playhall.protocol import requests
+from playhall.protocol.errors import Refusal
+from playhall.protocol.message import Message
+from playhall.store import Store
 
 SIZES = {"usual": 1, "ten times": 10}
 ROOMS, RESULTS, STORED_ROOMS = 50, 10_000, 10_000
@@ -125,12 +130,35 @@ def records(trial: Trial, times: int) -> Sample:
     return sample
 
 
+class _Nobody:
+    congested = False
+
+    def accept(self) -> None: ...
+    def reject(self, why: Refusal) -> None: ...
+    def deliver(self, messages: list[Message], /) -> None: ...
+    def close(self) -> None: ...
+
+
+async def _store_rooms(url: str, count: int) -> None:
+    """Matches in play, made without sockets: there are not enough ports for the players."""
+    async with Hall([TicTacToe], Store(url)).running() as hall:
+        rules = hall.games["tictactoe"]
+        for number in range(count):
+            room = hall.owner.open(rules, rules.default_options)
+            for name in ("Host", "Guest"):
+                room.enter(hall.connect(_Nobody(), requests.Auth(name)))
+            if number % 1000 == 0:
+                await hall.committer.settled()
+
+
 def start_up(trial: Trial, times: int) -> Sample:
     trial.store = f"sqlite:///{trial.folder / 'rooms.db'}"
-    server = trial.serve("tictactoe", "--grace", 3600)
-    trial.load("turns", server).call("abandon", trial.scaled(STORED_ROOMS * times))
-    trial.close()
-    return {"start-up after kill -9, ms": _timed(partial(trial.serve, "tictactoe"))}
+    rooms = trial.scaled(STORED_ROOMS * times)
+    asyncio.run(_store_rooms(trial.store, rooms))
+    began = time.perf_counter()
+    server = trial.serve("tictactoe")
+    took = time.perf_counter() - began
+    return {"start-up, s": took, "MiB after start-up": server.process.rss() / 2**20}
 
 
 def sizes(trial: Trial) -> Sample:
