@@ -205,7 +205,7 @@ class Playhall:
         try:
             from playhall.bus.redis import RedisBus
         except ImportError:
-            raise BusError("Redis needs its driver: pip install 'playhall[cluster]'.") from None
+            raise BusError("Redis needs its driver: install Playhall's `cluster` extra.") from None
         return RedisBus(self.redis, patience=store.lease_seconds / 2)
 
 

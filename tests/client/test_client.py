@@ -10,8 +10,11 @@ import sys
 import aiohttp
 import pytest
 
+from playhall.app import Playhall
 from playhall.client import Client, Disconnected, Refusal, Status
+from playhall.games import GAMES
 from playhall.protocol.events import Chat
+from playhall.server.listener import listen, serving
 from tests.support.docs import blocks
 from tests.support.server import Server
 from tests.support.services import free_port
@@ -95,6 +98,26 @@ async def test_a_move_under_way_at_a_crash_is_made_exactly_once():
             await bob.until(lambda: bob.update.view["scores"] == [1, 0])
             assert bob.update.view["thrown"] == [False, False]
             assert links == ["reconnecting", "online"]
+
+
+async def test_a_move_that_gets_busy_is_made_once_the_server_can_store_again(tmp_path):
+    playhall = Playhall(GAMES, f"sqlite:///{tmp_path / 'hall.db'}")
+    listener = listen("127.0.0.1", 0)
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    async with (
+        playhall.running(),
+        serving(playhall, None, listener),
+        Client(url, name="Ann") as ann,
+        Client(url, name="Bob") as bob,
+    ):
+        await bob.join(await ann.create("rps"))
+        playhall.hall.outbox.stalled = True
+        move = asyncio.create_task(ann.act("throw", hand="rock"))
+        while not playhall.hall.owner.refusals["busy"]:
+            await asyncio.sleep(0.01)
+        playhall.hall.outbox.stalled = False
+        await move
+        assert ann.update.view["thrown"] == [True, False]
 
 
 async def test_a_replaced_client_stays_away_and_its_heir_has_the_seat(server):

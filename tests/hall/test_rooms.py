@@ -193,6 +193,19 @@ async def test_disconnecting_during_authentication_leaves_no_ghost(halls):
         assert (await visit(hall, token=ann.token)).room["you"] == 0
 
 
+async def test_requests_that_wait_for_a_hook_are_bounded_in_bytes(halls):
+    async def load_player(person, game):
+        await asyncio.sleep(5)
+
+    async with halls(hooks=Hooks(load_player=load_player), unsent_bytes=100_000) as hall:
+        ann = await visit(hall, "Ann")
+        for _ in range(2):
+            ann.send("create", game="rps")
+            acks = await asyncio.gather(*(ann.send("say", text="x" * 40_000) for _ in range(3)))
+            assert [ack["error"] for ack in acks] == ["bad_request", "bad_request", "busy"]
+            await ann.do("leave")
+
+
 async def test_hooks_follow_a_late_joiner_in_and_out(halls):
     async def load_player(person, game):
         return f"{game}:{person.name}"

@@ -91,7 +91,7 @@ class Postgres(Service):
         self._numbers = itertools.count()
 
     def prepare(self):
-        self._psycopg = pytest.importorskip("psycopg", reason="pip install 'playhall[cluster]'")
+        self._psycopg = pytest.importorskip("psycopg", reason="pip install '.[cluster]'")
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
         initdb = shutil.which("initdb") or (debian and debian[-1])
         if not initdb:

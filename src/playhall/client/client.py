@@ -27,6 +27,8 @@ V = TypeVar("V")
 
 LONGEST_PAUSE = 3.0
 """Between two tries to reconnect."""
+BUSY_TRIES = 30
+"""For a move, a second apart."""
 
 
 class Status(Struct, frozen=True):
@@ -240,11 +242,18 @@ class Client:
         await self._online()
         self._last_id += 1
         act = requests.Act(action, Raw(msgspec.json.encode(args)), number := self._last_id)
-        before = self.room
+        before, tries = self.room, 0
         while True:
-            with suppress(Disconnected):
-                await self.request(act)
-                return
+            try:
+                with suppress(Disconnected):
+                    await self.request(act)
+                    return
+            except Refusal as why:
+                # After a later move, this id would pass for a duplicate though it was never made.
+                if why.code != "busy" or number < self._last_id or tries == BUSY_TRIES:
+                    raise
+                tries += 1
+                await asyncio.sleep(1)
             await self._online()
             room = self.room
             if room is not None and before is not None and room.code == before.code:

@@ -29,7 +29,8 @@ _OWN = b"dialect"
 """The reply of the dialect's own request. A client's are digits."""
 _decode_refused = msgspec.json.Decoder(Refused).decode
 
-_Job = tuple[str, Callable[[], Awaitable[None] | None]]
+_Job = tuple[str, Callable[[], Awaitable[None] | None], int]
+"""An event's name, its handling, and its size in bytes."""
 
 
 class Dialect(NativeSocket):
@@ -204,22 +205,25 @@ class Dialect(NativeSocket):
             if self.native:
                 super().on_event(name, arguments, reply, attachments)
         elif handler.waits or self._jobs is not None:
-            self._queue(name, lambda: handler.method(self, *handler.decode(name, arguments)))
+            size = sum(map(len, arguments))
+            self._queue(name, lambda: handler.method(self, *handler.decode(name, arguments)), size)
         else:
             handler.method(self, *handler.decode(name, arguments))
 
-    def _queue(self, name: str, work: Callable[[], Awaitable[None] | None]) -> None:
+    def _queue(self, name: str, work: Callable[[], Awaitable[None] | None], size: int = 0) -> None:
         if self._jobs is None:
             self._jobs = deque()
             self.hall.spawn(self._work(self._jobs))
-        if len(self._jobs) >= self.hall.settings.message_burst:
+        limits = self.hall.settings
+        waiting = size + sum(job[2] for job in self._jobs)
+        if len(self._jobs) >= limits.message_burst or waiting > limits.unsent_bytes:
             raise Refusal("busy", "Too many events are waiting.")
-        self._jobs.append((name, work))
+        self._jobs.append((name, work, size))
 
     async def _work(self, jobs: deque[_Job]) -> None:
         self._task = asyncio.current_task()
         while jobs and self._session is not None:
-            name, work = jobs.popleft()
+            name, work, _ = jobs.popleft()
             try:
                 if (pending := work()) is not None:
                     await pending

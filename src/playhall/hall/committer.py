@@ -43,7 +43,11 @@ class Committer:
         while True:
             await outbox.wanted.wait()
             began = time()
-            sealed = outbox.seal()
+            try:
+                sealed = outbox.seal()
+            except Exception:
+                log.exception("A room could not be saved.")
+                raise Fenced("Every room goes back to what was stored last.") from None
             if not sealed.batch:
                 outbox.release(sealed, Receipt())
                 continue

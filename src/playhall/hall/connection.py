@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
+import msgspec
 from msgspec import Struct
 
 from playhall.hall.outlet import Outlet
@@ -49,7 +50,7 @@ def as_refusal(error: Exception) -> Refusal:
 
 
 class Connection(Attendee):
-    __slots__ = ("_backlog", "address", "closed", "hall", "returning", "token")
+    __slots__ = ("_backlog", "_backlog_bytes", "address", "closed", "hall", "returning", "token")
 
     def __init__(
         self, hall: "Hall", outlet: Outlet, delta: bool, address: str | None, number: int
@@ -64,10 +65,11 @@ class Connection(Attendee):
         """The player was known before, and so may have another connection."""
         self._backlog: deque[Callable[[], None]] | None = None
         """Not None while something is awaited: the requests that came meanwhile."""
+        self._backlog_bytes = 0
 
     def act(self, act: Act, reply: Reply) -> None:
         if self._backlog is not None:
-            self._defer("act", reply, partial(self.act, act, reply))
+            self._defer("act", reply, partial(self.act, act, reply), act)
         elif self.venue is not None:
             self.venue.act(self, act, reply)
         else:
@@ -79,7 +81,7 @@ class Connection(Attendee):
             return
         name = NAMES[type(request)]
         if self._backlog is not None:
-            self._defer(name, reply, partial(self.request, request, reply))
+            self._defer(name, reply, partial(self.request, request, reply), request)
             return
         if self.closed:
             return
@@ -106,7 +108,7 @@ class Connection(Attendee):
     def refuse(self, name: str, reply: Reply, why: Refusal) -> None:
         """Answers, in its turn, a request that could not be read."""
         if self._backlog is not None:
-            self._defer(name, reply, partial(self.refuse, name, reply, why))
+            self._defer(name, reply, partial(self.refuse, name, reply, why), why.message)
             return
         self._refuse(name, reply, why)
         if name == "act" and why.code == "bad_request":
@@ -131,11 +133,16 @@ class Connection(Attendee):
                 backlog.popleft()()
             if backlog:
                 self._backlog = backlog
+            else:
+                self._backlog_bytes = 0
 
-    def _defer(self, name: str, reply: Reply, retry: Callable[[], None]) -> None:
+    def _defer(self, name: str, reply: Reply, retry: Callable[[], None], content: object) -> None:
         assert self._backlog is not None
-        if len(self._backlog) < self.hall.settings.message_burst:
+        limits = self.hall.settings
+        size = self._backlog_bytes + len(msgspec.json.encode(content))
+        if len(self._backlog) < limits.message_burst and size <= limits.unsent_bytes:
             self._backlog.append(retry)
+            self._backlog_bytes = size
         else:
             self._refuse(name, reply, Refusal("busy", "Too many requests are waiting."))
 

@@ -266,7 +266,7 @@ class Room:
         fixed = rules.min_seats == rules.max_seats and not rules.characters
         if facts.phase == "finished" or not (fixed or rules.game.drop_in):
             for taken in facts.seats:
-                # Nobody may lose rating in a match that began while they were away.
+                # The vote of someone who has gone since must not put their rating at stake.
                 if not taken.ready or (facts.ranked and not taken.connected):
                     return False
         return self.game_agrees()

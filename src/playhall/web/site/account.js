@@ -124,7 +124,31 @@ function leaving(app) {
       h("p", { class: "muted" }, "Your name, ratings and history go for good."),
       registered && passwordField("current-password"),
     );
+  /** @param {Record<string, string>} body */
+  async function changePassword(body) {
+    await app.client.request("change_password", body);
+    toast("Your password is changed.");
+    app.tell("navigate", undefined);
+  }
+
+  const fresh = h("input", {
+    name: "new_password",
+    type: "password",
+    required: true,
+    autocomplete: "new-password",
+  });
   return [
+    registered &&
+      card(
+        "Password",
+        "Changing it logs you out everywhere else.",
+        form(
+          changePassword,
+          passwordField("current-password"),
+          field("New one", fresh),
+          h("button", "Change"),
+        ),
+      ),
     registered &&
       card(
         "Log out",
