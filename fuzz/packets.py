@@ -2,7 +2,8 @@
 
 import json
 from decimal import Decimal
-from functools import cache, partial
+from functools import cache
+from random import Random
 from types import SimpleNamespace
 
 import msgspec
@@ -75,7 +76,14 @@ a41
 """.split(b"--")
 ]
 WORDS = [*VALUES, b"\\\\", b'\\"', b"[[[", b"]]]", b"E+", b"0" * 16, b"9007199254740993"]
-mutate = partial(edit, lines_of(SEEDS))
+_LINES = lines_of(SEEDS)
+
+
+def mutate(data, seed, edit_bytes):
+    """Most edits are of one packet, which is checked in a small part of a script's time."""
+    if seed % 3:
+        data = b"alone\n" + Random(seed).choice(data.split(b"\n")[1:] or _LINES)
+    return edit(_LINES, data, seed, edit_bytes)
 
 
 @cache
@@ -87,8 +95,9 @@ def _house():
 def run(data):
     for line in data.decode(errors="ignore").encode().split(b"\n"):
         check_packet(line[1:])
-    house, applications = _house()
-    house.play(data, applications, acks=True)
+    if not data.startswith(b"alone"):
+        house, applications = _house()
+        house.play(data, applications, acks=True)
 
 
 def check_packet(text):
