@@ -84,7 +84,10 @@ class Owner:
 
     def recover(self, stored: Iterable[StoredRoom]) -> None:
         """Takes rooms up from the store. One that will not load stays there, untouched."""
-        for row in sorted(stored, key=lambda row: -row.id):
+        rows = sorted(stored, key=lambda row: row.id)
+        # Oldest first, so that the room list only has to append.
+        self.changed.update((row.code, None) for row in rows)
+        for row in reversed(rows):
             try:
                 live = self._load(row)
             except Exception as error:
@@ -92,7 +95,6 @@ class Owner:
                 log.error("Room %s is kept in the store but cannot be played: %s", row.code, error)
                 continue
             self.rooms[row.code] = live
-            self.changed[row.code] = None
             # Its players may have sat down elsewhere while it would not load.
             moved = [p for p in live.room.people() if self.seats.setdefault(p, live) is not live]
             if moved:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from msgspec import Struct
-from sqlalchemy import delete, exists, literal_column, null, select, update
+from sqlalchemy import delete, exists, func, literal_column, null, select, update
 
 from playhall.store.batch import Batch, NewRoom, StoredRoom
 from playhall.store.leases import NODE
@@ -54,24 +54,22 @@ _BY_PLAYERS = Statement(
 
 _stored = select(rooms.c.id, rooms.c.code, rooms.c.game, rooms.c.head, rooms.c.snapshot)
 _OWNED = Statement(_stored.where(rooms.c.node == NODE, rooms.c.head.is_not(None)).order_by("id"))
-_STORED = Statement(
-    _stored.where(rooms.c.id.in_(_IDS), rooms.c.node == NODE, rooms.c.head.is_not(None))
-)
+# Hides the index on `node` from SQLite, which would walk all of it for each handful of ids.
+_OWNER = func.coalesce(rooms.c.node, literal_column("''"))
+_STORED = Statement(_stored.where(rooms.c.id.in_(_IDS), _OWNER == NODE, rooms.c.head.is_not(None)))
 _ORPHANS = Statement(select(rooms.c.id, rooms.c.game).where(rooms.c.node.is_(None)).order_by("id"))
 _ADOPT = Statement(
     update(rooms)
     .where(
         rooms.c.id.in_(
             select(rooms.c.id)
-            .where(rooms.c.id.in_(_IDS), rooms.c.node.is_(None))
+            .where(rooms.c.id.in_(_IDS), _OWNER == literal_column("''"))
             .with_for_update(skip_locked=True)
         )
     )
     .values(node=NODE)
 )
-_GIVE_UP = Statement(
-    update(rooms).where(rooms.c.id.in_(_IDS), rooms.c.node == NODE).values(node=null())
-)
+_GIVE_UP = Statement(update(rooms).where(rooms.c.id.in_(_IDS), _OWNER == NODE).values(node=null()))
 _DISOWN = Statement(update(rooms).where(rooms.c.node == NODE).values(node=null()))
 
 
