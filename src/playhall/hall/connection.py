@@ -86,6 +86,7 @@ class Connection(Attendee):
         if self.closed:
             return
         try:
+            self.hall.outbox.check_waiting(self, self.hall.settings.message_burst)
             answer = self.hall.handlers[type(request)](self, request)
         except Exception as error:
             self._refuse(name, reply, as_refusal(error))

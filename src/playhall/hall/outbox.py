@@ -55,6 +55,13 @@ class Outbox:
         if self.stalled or len(self.batch.saves) >= self.backlog:
             raise Refusal("busy", "The server cannot store anything just now. Try again shortly.")
 
+    def check_waiting(self, attendee: Attendee, most: int) -> None:
+        """Raises `busy` once so many messages for an attendee wait behind a stalled store."""
+        if self.stalled:
+            waiting = len(self._held.get(attendee, ())) + len(self._flying.get(attendee, ()))
+            if waiting >= most:
+                self.check_room()
+
     def ask(self) -> None:
         self._asked = True
         self.wanted.set()
