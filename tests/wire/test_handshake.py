@@ -21,7 +21,16 @@ LINES = {
     ),
     "other": (
         [None, "Cookie: a=é:1", "Sec-WebSocket-Extensions: permessage-deflate", "Empty:"],
-        ["No colon", "Bad name: x", " folded: x", "A: b\nC: d", "Sec-WebSocket-Version: 13"],
+        [
+            "No colon",
+            "Bad name: x",
+            " folded: x",
+            "A: b\nC: d",
+            "Sec-WebSocket-Version: 13",
+            "A: b\x1bc",
+            "Content-Length: 1",
+            "Transfer-Encoding: chunked",
+        ],
     ),
 }
 

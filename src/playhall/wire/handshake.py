@@ -11,7 +11,7 @@ from typing import NamedTuple
 from websockets.utils import accept_key
 
 _HEAD = re.compile(
-    rb"GET ([!-~]++) HTTP/1\.1\r\n((?:[\w!#$%&'*+.^`|~-]++:[^\r\n\0]*+\r\n)++)\r\n"
+    rb"GET ([!-~]++) HTTP/1\.1\r\n((?:[\w!#$%&'*+.^`|~-]++:[\t -~\x80-\xff]*+\r\n)++)\r\n"
 ).fullmatch
 _KEY = re.compile(r"[A-Za-z0-9+/]{22}==").fullmatch
 _ACCEPT = (
@@ -42,6 +42,9 @@ def read(head: bytes) -> Upgrade | None:
         or "upgrade" not in map(str.strip, headers.get("connection", "").lower().split(","))
         or headers.get("sec-websocket-version") != "13"
         or not _KEY(headers.get("sec-websocket-key", ""))
+        # A body would be read as frames.
+        or "transfer-encoding" in headers
+        or headers.get("content-length", "0") != "0"
     ):
         return None
     path, _, query = found[1].decode().partition("?")
