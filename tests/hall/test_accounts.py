@@ -230,10 +230,24 @@ async def test_the_host_application_says_who_connects_every_time(halls):
         assert await hall.accounts.member(other.connection) == Member(other.id, "Ann", "8")
         assert await hall.accounts.holder(first.token) == first.id
         assert await again.error("register", username="Ann", password=PASSWORD) == "forbidden"
+        assert await again.error("logout") == "forbidden"
         assert (await visit(hall, "Eve", token=first.token)).rejection.code == "bad_login"
         stuck = await visit(hall, **showing(hang=True))
         await asyncio.sleep(2)
         assert stuck.rejection.code == "busy"
+
+
+@pytest.mark.parametrize(
+    ("authenticate", "fix"),
+    [
+        (lambda credentials: User("7", "Ann"), "define it with `async def`"),
+        (lambda credentials: asyncio.sleep(0, {"id": "7"}), "returned a dict: return"),
+    ],
+)
+async def test_a_mistaken_hook_is_logged_with_its_fix(halls, caplog, authenticate, fix):
+    async with halls(hooks=Hooks(authenticate=authenticate)) as hall:
+        assert (await visit(hall)).rejection.code == "busy"
+    assert fix in caplog.text
 
 
 async def test_a_disconnect_during_authentication_leaves_no_ghost(halls):

@@ -11,7 +11,7 @@ from playhall.hall.allowance import Allowance
 from playhall.hall.connection import Connection
 from playhall.hall.deliveries import Deliveries
 from playhall.hall.gateway import Identity
-from playhall.hall.hooks import Credentials, Member, User
+from playhall.hall.hooks import Credentials, Member, User, pending
 from playhall.hall.names import Names
 from playhall.hall.passwords import Passwords
 from playhall.hall.records import Records
@@ -145,9 +145,14 @@ class Accounts:
         """The host application is asked every time, so a token is good only for HTTP."""
         settings = self._hall.settings
         async with asyncio.timeout(settings.job_timeout):
-            user = await authenticate(credentials)
+            user = await pending("authenticate", authenticate(credentials))
         if user is None:
             raise Refusal("bad_login", "You are not logged in.")
+        if not (hasattr(user, "id") and isinstance(getattr(user, "name", None), str)):
+            raise TypeError(
+                f"`authenticate` returned a {type(user).__name__}: "
+                "return `playhall.app.User(id, name)`, with a str for each, or None."
+            )
         try:
             name = clean(user.name[: settings.name_length], "name", settings.name_length)
         except Refusal:
@@ -204,6 +209,8 @@ class Accounts:
         return person.id
 
     async def _logout(self, connection: Connection, request: requests.Logout) -> None:
+        if self._hall.hooks.authenticate is not None:
+            raise Refusal("forbidden", "Log out on the site that you signed in to.")
         await self._stored()
         await self._hall.clerk.change(players.revoke, _hashed(connection.token))
         # A registered player may be on the way to another device, so their seat waits.

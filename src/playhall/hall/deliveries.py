@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
-from playhall.hall.hooks import Participant, Report
+from playhall.hall.hooks import Participant, Report, pending
 from playhall.lobby.ratings import outcome
 from playhall.store import StoreError, deliveries, players, ratings
 from playhall.store.batch import Batch, Finished
@@ -72,7 +72,7 @@ class Deliveries:
         again = None
         try:
             async with asyncio.timeout(self._hall.settings.job_timeout):
-                await self._on_result(report)
+                await pending("on_result", self._on_result(report))
         except Exception:
             wait = min(2 ** min(attempts, 20), LONGEST_WAIT)
             log.exception("on_result failed for match %s. Trying again in %d s.", report.id, wait)

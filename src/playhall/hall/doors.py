@@ -10,6 +10,7 @@ import msgspec
 from playhall.engine.rules import Rules
 from playhall.hall.allowance import Allowance
 from playhall.hall.connection import Connection
+from playhall.hall.hooks import pending
 from playhall.hall.live_room import LiveRoom, Role
 from playhall.hall.venue import Answer, Attendee, Venue
 from playhall.protocol import requests
@@ -59,7 +60,7 @@ class Doors:
         assert self.hall.hooks.load_player is not None
         async with asyncio.timeout(self.hall.settings.job_timeout):
             member = await self.hall.accounts.member(connection)
-            loaded = await self.hall.hooks.load_player(member, rules.name)
+            loaded = await pending("load_player", self.hall.hooks.load_player(member, rules.name))
         connection.data = None if loaded is None else msgspec.json.encode(loaded)
         if connection.data is not None:
             # Data of the wrong shape must fail this request, and not the whole match later.

@@ -1,12 +1,15 @@
 """Where a hall calls the program that it runs in."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any
+from inspect import isawaitable
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
 from playhall.protocol.events import RatingChange, Result
 from playhall.protocol.records import Outcome
+
+T = TypeVar("T")
 
 
 class Credentials(Struct, frozen=True):
@@ -73,3 +76,10 @@ class Hooks(Struct, frozen=True, kw_only=True):
     """Called at least once for each finished match, after it is stored."""
     resources: Any = None
     """The first argument of every job."""
+
+
+def pending(hook: str, returned: Awaitable[T]) -> Awaitable[T]:
+    """What a hook returned, or an error that tells its author the fix."""
+    if not isawaitable(returned):
+        raise TypeError(f"Playhall awaits `{hook}`: define it with `async def`.")
+    return returned

@@ -111,7 +111,9 @@ def _backend(url: str, lease_seconds: float) -> Backend:
     try:
         from playhall.store.postgres import Postgres
     except ImportError:
-        raise StoreError("PostgreSQL needs its driver: pip install 'playhall[cluster]'.") from None
+        raise StoreError(
+            "PostgreSQL needs its driver: pip install '.[cluster]' in Playhall's folder."
+        ) from None
     try:
         parsed = make_url(url)
     except (ArgumentError, ValueError):

@@ -63,7 +63,7 @@ _ADOPT = Statement(
     .where(
         rooms.c.id.in_(
             select(rooms.c.id)
-            .where(rooms.c.id.in_(_IDS), _OWNER == literal_column("''"))
+            .where(rooms.c.id.in_(_IDS), literal_column("''") == _OWNER)
             .with_for_update(skip_locked=True)
         )
     )
