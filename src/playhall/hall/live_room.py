@@ -1,7 +1,6 @@
-"""A room on its owner: who comes, who goes, and what they ask of it."""
+"""A room on its owner: who comes and who goes."""
 
 import math
-import time
 from typing import TYPE_CHECKING, Literal
 
 import msgspec
@@ -10,15 +9,16 @@ from playhall.engine.audience import Audience
 from playhall.engine.frame import Frame, encode_frame, read_frame
 from playhall.engine.rules import Rules
 from playhall.game import Game, Seat
-from playhall.hall.bots import MOST_BOTS, Bot, bot_person
+from playhall.hall.bots import Bot, bot_person
 from playhall.hall.play import Play
+from playhall.hall.room_requests import carry_out
 from playhall.hall.venue import Attendee
 from playhall.lobby.room import Room
-from playhall.protocol import requests
 from playhall.protocol.acks import Entered
 from playhall.protocol.errors import Refusal
-from playhall.protocol.events import Chat, Left, Result, TakenSeat, TypingNotice
+from playhall.protocol.events import Left, Result, TakenSeat
 from playhall.protocol.message import event
+from playhall.protocol.requests import Request
 from playhall.store.batch import Flag
 
 if TYPE_CHECKING:
@@ -147,11 +147,7 @@ class LiveRoom(Play):
             self.room.note_joiner(taken, self.match.frame.now)
 
     def _arrived(self, attendee: Attendee) -> None:
-        if self.room.due_to_start():
-            self._start()
-            return
-        self._changed(attendee)
-        if self.match is not None:
+        if not self.proceed(attendee) and self.match is not None:
             self._settle(self.match)
             self._show(attendee)
 
@@ -229,7 +225,7 @@ class LiveRoom(Play):
     def _expire(self, now: float) -> float:
         if self._idle_at <= now:
             if self.room.awaits_ranked and self.room.game_agrees():
-                self._start()
+                self.start()
             else:
                 self.close("The room stood idle for too long.")
         if self._away:
@@ -274,10 +270,8 @@ class LiveRoom(Play):
             self.close("Everyone has left.")
         elif room.awaits_ranked and len(room.facts.seats) < room.facts.needs:
             self.close("Too few players are left. Queue again.")
-        elif room.due_to_start():
-            self._start()
         else:
-            self._changed()
+            self.proceed()
 
     def _give_up(self, taken: TakenSeat) -> None:
         room, match = self.room, self.match
@@ -299,8 +293,13 @@ class LiveRoom(Play):
         if taken is not None and not self.closed:
             if not taken.bot:
                 self.outbox.batch.flags.append(Flag(taken.id, self.game, reason))
-                self._kicked += (taken.id,)
-            self.remove(taken.id, "ejected", reason)
+            self.expel(taken, "ejected", reason)
+
+    def expel(self, taken: TakenSeat, why: Why, message: str) -> None:
+        """As `remove`, and they may not come back."""
+        if not taken.bot:
+            self._kicked += (taken.id,)
+        self.remove(taken.id, why, message)
 
     def close(self, message: str) -> None:
         """Ends the room. A match that is still on is void, unless its players all left it."""
@@ -326,67 +325,5 @@ class LiveRoom(Play):
             self._detach(attendee)
         self.owner.forget(self)
 
-    def handle(self, attendee: Attendee, request: requests.Request) -> None:
-        room, person = self.room, attendee.person
-        match request:
-            case requests.Say(text=text):
-                chat = event(Chat(person, text, self.code, round(time.time(), 3)))
-                self.outbox.chat(chat, self.audience.viewers)
-                return
-            case requests.Typing(typing=typing):
-                others = [a for a in self.audience.viewers if a is not attendee]
-                self.outbox.chat(event(TypingNotice(person, typing, self.code)), others)
-                return
-        self.outbox.check_room()
-        self.outbox.fence(attendee)
-        match request:
-            case requests.Rematch(accept=True, same_opener=same_opener):
-                taken = room.at(attendee.seat)
-                room.vote(taken, same_opener)
-                room.keep_data(taken.seat, attendee.data)
-            case requests.Ready(ready=ready):
-                room.ready(room.at(attendee.seat), ready)
-            case requests.Pick(character=character):
-                room.pick(room.at(attendee.seat), character)
-            case requests.Rename():
-                if own := room.seat_of(person.id):
-                    room.update(own, True, person)
-            case _:
-                self._command(attendee, request)
-                return
-        if room.due_to_start():
-            self._start()
-        else:
-            self._changed(attendee)
-
-    def _command(self, attendee: Attendee, request: requests.Request) -> None:
-        room, player = self.room, attendee.person.id
-        match request:
-            case requests.Leave():
-                self.remove(player)
-            case requests.Rematch():
-                room.check_finished()
-                self.remove(player)
-            case requests.Resync():
-                self._announce((attendee,))
-                self.audience.reset((attendee,))
-                self._show(attendee)
-            case _ if player != room.facts.host or room.facts.ranked:
-                raise Refusal("forbidden", "Only the host of a casual room can do that.")
-            case requests.Start():
-                room.check_start()
-                self._start()
-            case requests.AddBot():
-                if sum(taken.bot for taken in room.facts.seats) >= MOST_BOTS:
-                    raise Refusal("room_full", f"A room has at most {MOST_BOTS} bots.")
-                self.add_bot()
-            case requests.Kick(seat=seat):
-                taken = room.at(seat)
-                if taken.id == player:
-                    raise Refusal("bad_request", "To go yourself, send `leave`.")
-                # Else a host could win by kicking the opponent, or clear a public world.
-                if room.facts.phase == "playing" and not taken.bot:
-                    raise Refusal("wrong_phase", "Nobody can be kicked during a match.")
-                if not taken.bot:
-                    self._kicked += (taken.id,)
-                self.remove(taken.id, "kicked", "The host removed you.")
+    def handle(self, attendee: Attendee, request: Request) -> None:
+        carry_out(self, attendee, request)

@@ -158,7 +158,15 @@ class Play:
         self._start_jobs(match, frame.jobs)
         return match
 
-    def _start(self) -> None:
+    def proceed(self, actor: Attendee | None = None) -> bool:
+        """Follows a change of seats, picks or votes. True if that has started a match."""
+        if due := self.room.due_to_start():
+            self.start()
+        else:
+            self._changed(actor)
+        return due
+
+    def start(self) -> None:
         room = self.room
         room.start()
         game = room.rules.game
@@ -281,6 +289,11 @@ class Play:
     def _show(self, attendee: Attendee) -> None:
         if self.match is not None and self.match.begun:
             self.match.show((attendee,), self._now(), self.post)
+
+    def resync(self, attendee: Attendee) -> None:
+        self._announce((attendee,))
+        self.audience.reset((attendee,))
+        self._show(attendee)
 
     def drained(self, attendee: Attendee) -> None:
         self._show(attendee)
