@@ -93,7 +93,9 @@ class Bot:
         rules = self._room.room.rules
         view = msgspec.json.decode(_decode_state(state).view, type=rules.view_type)
         move = rules.game.bot(view, self._seat, self._random)
-        return move and Act(move.action, msgspec.Raw(msgspec.json.encode(move.args)))
+        if move is None:
+            return None
+        return Act(move.action, msgspec.Raw(msgspec.json.encode(move.args)))
 
     def accept(self) -> None:
         pass
