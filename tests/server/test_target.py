@@ -1,5 +1,6 @@
 import socket
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -23,7 +24,10 @@ class Solo(Game):
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
+    # Other tests have loaded a game.py of their own.
+    kept = [entry for entry in sys.path if not Path(entry, "game.py").exists()]
+    monkeypatch.setattr(sys, "path", kept)
+    monkeypatch.delitem(sys.modules, "game", raising=False)
     yield
     for name, module in list(sys.modules.items()):
         if str(tmp_path) in str(vars(module).get("__file__")):
