@@ -9,7 +9,7 @@ from statistics import correlation, fmean, quantiles
 
 from msgspec import Struct
 
-from playhall.hall.matchmaker import SWEEP_SECONDS
+from playhall.hall.matchmaking.matchmaker import SWEEP_SECONDS
 from playhall.lobby.pairing import LOOK_AHEAD, Shape, Ticket, pair
 from playhall.lobby.ratings import POINTS, Skill, rate
 from playhall.protocol.events import Result

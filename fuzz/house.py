@@ -116,7 +116,7 @@ class House:
 
     async def _open(self, games):
         cheap = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
-        self._stack.enter_context(patch("playhall.hall.passwords._HASHER", cheap))
+        self._stack.enter_context(patch("playhall.hall.players.passwords._HASHER", cheap))
         self._stack.enter_context(patch("playhall.store.sqlite._PRAGMAS", _NO_WAITING))
         store = Store(f"sqlite:///{self._stack.enter_context(tempfile.TemporaryDirectory())}/db")
         hall = Hall(games, store, SETTINGS, inline=True)

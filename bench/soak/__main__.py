@@ -21,7 +21,7 @@ from bench.process import Failed, free_port, running
 from bench.soak import findings
 from bench.soak.findings import Finding, Sample
 from playhall.cli.options import number
-from playhall.hall.play import HORIZON
+from playhall.hall.rooms.play import HORIZON
 from playhall.store.schema import metadata
 
 # Shorter than the defaults, so that each kind of expiry happens many times in a run.

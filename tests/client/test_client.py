@@ -111,11 +111,11 @@ async def test_a_move_that_gets_busy_is_made_once_the_server_can_store_again(tmp
         Client(url, name="Bob") as bob,
     ):
         await bob.join(await ann.create("rps"))
-        playhall.hall.outbox.stalled = True
+        playhall.hall.rooms.outbox.stalled = True
         move = asyncio.create_task(ann.act("throw", hand="rock"))
-        while not playhall.hall.owner.refusals["busy"]:
+        while not playhall.hall.rooms.owner.refusals["busy"]:
             await asyncio.sleep(0.01)
-        playhall.hall.outbox.stalled = False
+        playhall.hall.rooms.outbox.stalled = False
         await move
         assert ann.update.view["thrown"] == [True, False]
 

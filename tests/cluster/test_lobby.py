@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from playhall.hall.hooks import Hooks
-from playhall.hall.live_room import LiveRoom
+from playhall.hall.rooms.live_room import LiveRoom
 from tests.cluster.play import finish
 from tests.cluster.world import LEASE
 from tests.support.hall import visit

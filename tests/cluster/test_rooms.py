@@ -4,7 +4,7 @@ import pytest
 from msgspec import Raw
 
 from playhall.hall.cluster import cluster
-from playhall.hall.live_room import LiveRoom
+from playhall.hall.rooms.live_room import LiveRoom
 from playhall.protocol.delta import Decoder
 from playhall.protocol.requests import Act
 from playhall.store import sanctions

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from playhall.hall.live_room import LiveRoom
+from playhall.hall.rooms.live_room import LiveRoom
 from tests.cluster.ledger import LENGTH, Ledger
 from tests.cluster.world import LEASE
 from tests.support.hall import visit

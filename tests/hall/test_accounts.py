@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 
 from playhall.cli import main
-from playhall.hall import passwords
 from playhall.hall.hooks import Credentials, Hooks, Member, User
-from playhall.hall.usernames import name_key
+from playhall.hall.players import passwords
+from playhall.hall.players.usernames import name_key
 from tests.support.hall import Visitor, seated, settle, visit
 
 pytestmark = pytest.mark.virtual

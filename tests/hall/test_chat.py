@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from playhall.cli import main
-from playhall.hall.lobby import HISTORY
+from playhall.hall.foyer.lobby import HISTORY
 from tests.support.hall import Visitor, seated, settle, visit
 
 pytestmark = pytest.mark.virtual

@@ -8,7 +8,7 @@ from playhall import Game, Struct, action, require
 from playhall.games.rps import RockPaperScissors
 from playhall.games.tictactoe import TicTacToe
 from playhall.hall.hooks import Hooks
-from playhall.hall.parties import MOST_MEMBERS
+from playhall.hall.matchmaking.parties import MOST_MEMBERS
 from playhall.protocol.errors import Refusal
 from tests.support.hall import Visitor, seated, settle, visit
 

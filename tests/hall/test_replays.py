@@ -6,7 +6,7 @@ import pytest
 from starlette.applications import Starlette
 
 from playhall import Game, Seat, Secret, action
-from playhall.hall import replays
+from playhall.hall.players import replays
 from playhall.server import authoring
 from playhall.server.access import ADDRESS
 from tests.support.hall import visit

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from playhall.hall.room_list import FRONT_PAGE, PAGE
+from playhall.hall.foyer.room_list import FRONT_PAGE, PAGE
 from tests.support.hall import Visitor, seated, visit
 
 pytestmark = pytest.mark.virtual

@@ -7,7 +7,7 @@ import pytest
 
 from playhall import Character, Game, Move, action, require
 from playhall.hall.hooks import Hooks
-from playhall.hall.live_room import LiveRoom
+from playhall.hall.rooms.live_room import LiveRoom
 from playhall.lobby.codes import ALPHABET, new_code
 from tests.support.hall import Visitor, seated, settle, visit
 

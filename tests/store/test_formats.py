@@ -11,7 +11,7 @@ import pytest
 from playhall.cli import main
 from playhall.games import GAMES
 from playhall.hall.hall import Hall
-from playhall.hall.replays import Replays
+from playhall.hall.players.replays import Replays
 from playhall.hall.settings import Settings
 from playhall.store import Store, sanctions
 from playhall.store.database import Database

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from playhall.cli.failure import Failure
 from playhall.cli.options import number
 from playhall.cli.stores import add_store, database, store_url
-from playhall.hall.usernames import name_key
+from playhall.hall.players.usernames import name_key
 from playhall.store import players, sanctions
 from playhall.store.link import Link
 from playhall.store.players import Account

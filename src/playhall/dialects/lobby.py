@@ -7,8 +7,8 @@ from playhall.dialects.dialect import Dialect
 from playhall.dialects.handlers import hears, on
 from playhall.game import Game, Player, Seat
 from playhall.hall.connection import Connection
+from playhall.hall.foyer.lobby import Remark
 from playhall.hall.hall import Hall
-from playhall.hall.lobby import Remark
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Left, Room
 from playhall.protocol.requests import Auth, Create, Join, Kick, Leave

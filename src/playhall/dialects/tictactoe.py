@@ -8,7 +8,7 @@ from msgspec import Raw, Struct
 from playhall.dialects.dialect import Dialect
 from playhall.dialects.handlers import hears, on, shared
 from playhall.games.tictactoe import TicTacToe
-from playhall.hall.circles import Circle
+from playhall.hall.foyer.circles import Circle
 from playhall.hall.hall import Hall
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Phase, Series

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from playhall.hall.chat import ChatDesk
-from playhall.hall.circles import Circles
 from playhall.hall.cluster.ushers import ClusterUshers
-from playhall.hall.lobby import Lobby
-from playhall.hall.room_list import RoomList
-from playhall.hall.ushers import Ushers
+from playhall.hall.foyer.chat import ChatDesk
+from playhall.hall.foyer.circles import Circles
+from playhall.hall.foyer.lobby import Lobby
+from playhall.hall.foyer.room_list import RoomList
+from playhall.hall.matchmaking.ushers import Ushers
 
 if TYPE_CHECKING:
     from playhall.hall.hall import Hall

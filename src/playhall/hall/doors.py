@@ -11,7 +11,7 @@ from playhall.engine.rules import Rules
 from playhall.hall.allowance import Allowance
 from playhall.hall.connection import Connection
 from playhall.hall.hooks import pending
-from playhall.hall.live_room import LiveRoom, Role
+from playhall.hall.rooms.live_room import LiveRoom, Role
 from playhall.hall.venue import Answer, Attendee, Venue
 from playhall.protocol import requests
 from playhall.protocol.acks import Ack, Entered

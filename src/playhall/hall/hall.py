@@ -14,16 +14,16 @@ from playhall.bus import Bus
 from playhall.engine.rules import Rules
 from playhall.game import Game, GameError
 from playhall.hall import desks
-from playhall.hall.accounts import Accounts
 from playhall.hall.cluster.cluster import Cluster
-from playhall.hall.committer import Committer
 from playhall.hall.connection import Connection
 from playhall.hall.doors import Doors
 from playhall.hall.gateway import Gateway
 from playhall.hall.hooks import Credentials, Hooks
-from playhall.hall.orders import Pairing
+from playhall.hall.matchmaking.orders import Pairing
 from playhall.hall.outlet import Outlet
-from playhall.hall.owner import Owner
+from playhall.hall.players.accounts import Accounts
+from playhall.hall.rooms.committer import Committer
+from playhall.hall.rooms.owner import Owner
 from playhall.hall.settings import Settings
 from playhall.hall.tenure import Tenure
 from playhall.hall.venue import Answer

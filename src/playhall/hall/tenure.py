@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from playhall.hall.committer import RETRY_SECONDS
 from playhall.hall.connection import Connection
-from playhall.hall.limbo import Limbo
-from playhall.hall.live_room import LiveRoom
+from playhall.hall.rooms.committer import RETRY_SECONDS
+from playhall.hall.rooms.limbo import Limbo
+from playhall.hall.rooms.live_room import LiveRoom
 from playhall.hall.venue import IN_DOUBT, Attendee, outcome
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Left

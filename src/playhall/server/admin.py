@@ -14,8 +14,8 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from playhall.hall.hall import Hall
-from playhall.hall.live_room import LiveRoom
-from playhall.hall.usernames import name_key
+from playhall.hall.players.usernames import name_key
+from playhall.hall.rooms.live_room import LiveRoom
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Person, Phase, TakenSeat
 from playhall.server import api

@@ -6,7 +6,7 @@ from starlette.routing import BaseRoute
 from playhall.engine.schema import game_schema
 from playhall.game import GameError
 from playhall.hall.hall import Hall
-from playhall.hall.replays import Replays
+from playhall.hall.players.replays import Replays
 from playhall.protocol.errors import Refusal
 from playhall.server.api import route
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from playhall.hall.hall import Hall
-from playhall.hall.orders import Pairing
+from playhall.hall.matchmaking.orders import Pairing
 from playhall.store.batch import Batch
 
 # 0.016 is a frame at 60 Hz.

@@ -1,9 +1,9 @@
 """The lobby, the room list and the circles: each node has a copy, of all nodes in its reach."""
 
-from playhall.hall.circles import CircleNews, Circles
 from playhall.hall.cluster.post import Note, Peer, Post
-from playhall.hall.lobby import Lobby, News
-from playhall.hall.room_list import Entry, RoomList, RoomNews
+from playhall.hall.foyer.circles import CircleNews, Circles
+from playhall.hall.foyer.lobby import Lobby, News
+from playhall.hall.foyer.room_list import Entry, RoomList, RoomNews
 
 
 class _Lobby(Note):

@@ -15,7 +15,7 @@ from playhall.hall.cluster.remote_room import RemoteRoom
 from playhall.hall.cluster.stand_in import make_way
 from playhall.hall.connection import Connection
 from playhall.hall.doors import Doors
-from playhall.hall.live_room import Role
+from playhall.hall.rooms.live_room import Role
 from playhall.hall.venue import Answer, outcome
 from playhall.lobby.codes import ALPHABET, LENGTH
 from playhall.protocol.acks import Ack

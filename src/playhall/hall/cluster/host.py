@@ -12,8 +12,8 @@ from playhall.hall.cluster.stand_in import StandIn, Visitors, make_way
 from playhall.hall.cluster.tables import Tables
 from playhall.hall.connection import as_refusal
 from playhall.hall.doors import already_seated, let_in
-from playhall.hall.limbo import Limbo
-from playhall.hall.live_room import LiveRoom
+from playhall.hall.rooms.limbo import Limbo
+from playhall.hall.rooms.live_room import LiveRoom
 from playhall.protocol.errors import Refusal
 from playhall.protocol.message import ack
 from playhall.protocol.requests import Act, decode_request

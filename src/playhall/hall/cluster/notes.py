@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from playhall.hall.cluster.calls import Call
 from playhall.hall.cluster.post import Note
-from playhall.hall.live_room import Role
-from playhall.hall.orders import Pairing
+from playhall.hall.matchmaking.orders import Pairing
+from playhall.hall.rooms.live_room import Role
 from playhall.protocol.events import Person
 from playhall.protocol.message import Message, Reply
 

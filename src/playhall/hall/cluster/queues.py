@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Awaitable, Generator
 from typing import TYPE_CHECKING, Any
 
-from playhall.hall import orders
 from playhall.hall.cluster.calls import Call, Words
 from playhall.hall.cluster.post import Note, Peer
-from playhall.hall.matchmaker import Matchmaker
+from playhall.hall.matchmaking import orders
+from playhall.hall.matchmaking.matchmaker import Matchmaker
 from playhall.hall.venue import Answer, outcome
 from playhall.protocol.acks import PartyCode
 from playhall.protocol.events import Party, Queued

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from playhall.hall.cluster import notes
 from playhall.hall.cluster.post import Note, Peer, Post
 from playhall.hall.doors import already_seated
-from playhall.hall.live_room import LiveRoom
-from playhall.hall.owner import Owner
+from playhall.hall.rooms.live_room import LiveRoom
+from playhall.hall.rooms.owner import Owner
 from playhall.hall.venue import Attendee, Venue
 from playhall.protocol.acks import Entered
 from playhall.protocol.errors import Refusal

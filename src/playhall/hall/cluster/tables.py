@@ -3,11 +3,11 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from playhall.hall import orders
 from playhall.hall.cluster.post import Note, Peer, Post
 from playhall.hall.cluster.stand_in import StandIn, make_way
 from playhall.hall.connection import Connection
-from playhall.hall.ushers import fill
+from playhall.hall.matchmaking import orders
+from playhall.hall.matchmaking.ushers import fill
 from playhall.protocol.errors import Refusal
 
 if TYPE_CHECKING:

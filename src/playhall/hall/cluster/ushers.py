@@ -6,15 +6,15 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from playhall.engine.rules import Rules
-from playhall.hall import orders
 from playhall.hall.cluster import notes
 from playhall.hall.cluster.post import TICKS, Note, Peer
 from playhall.hall.cluster.queues import Company, SharedQueues, Submit, Summon, Tell
 from playhall.hall.cluster.tables import Absent
 from playhall.hall.connection import Connection, as_refusal
-from playhall.hall.matchmaker import shape_of
-from playhall.hall.room_list import RoomList
-from playhall.hall.ushers import WORLDS_TRIED, Ushers, is_free
+from playhall.hall.foyer.room_list import RoomList
+from playhall.hall.matchmaking import orders
+from playhall.hall.matchmaking.matchmaker import shape_of
+from playhall.hall.matchmaking.ushers import WORLDS_TRIED, Ushers, is_free
 from playhall.hall.venue import Answer, outcome
 from playhall.protocol import requests
 from playhall.protocol.acks import Ack, Entered

@@ -6,11 +6,11 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from playhall.engine.rules import Rules
-from playhall.hall import orders
 from playhall.hall.connection import Connection, as_refusal
-from playhall.hall.live_room import LiveRoom
-from playhall.hall.matchmaker import Matchmaker, shape_of
-from playhall.hall.room_list import RoomList
+from playhall.hall.foyer.room_list import RoomList
+from playhall.hall.matchmaking import orders
+from playhall.hall.matchmaking.matchmaker import Matchmaker, shape_of
+from playhall.hall.rooms.live_room import LiveRoom
 from playhall.hall.venue import Answer, Attendee, outcome
 from playhall.protocol import requests
 from playhall.protocol.acks import Ack, Entered

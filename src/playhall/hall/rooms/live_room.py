@@ -9,9 +9,9 @@ from playhall.engine.audience import Audience
 from playhall.engine.frame import Frame, encode_frame, read_frame
 from playhall.engine.rules import Rules
 from playhall.game import Game, Seat
-from playhall.hall.bots import Bot, bot_person
-from playhall.hall.play import Play
-from playhall.hall.room_requests import carry_out
+from playhall.hall.rooms.bots import Bot, bot_person
+from playhall.hall.rooms.play import Play
+from playhall.hall.rooms.room_requests import carry_out
 from playhall.hall.venue import Attendee
 from playhall.lobby.room import Room
 from playhall.protocol.acks import Entered
@@ -22,7 +22,7 @@ from playhall.protocol.requests import Request
 from playhall.store.batch import Flag
 
 if TYPE_CHECKING:
-    from playhall.hall.owner import Owner
+    from playhall.hall.rooms.owner import Owner
 
 Role = Literal["player", "spectator", "screen"]
 Why = Literal["left", "kicked", "ejected", "timeout", "closed"]

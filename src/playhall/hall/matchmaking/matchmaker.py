@@ -8,8 +8,8 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from playhall.engine.rules import Rules
-from playhall.hall import orders
-from playhall.hall.parties import Parties
+from playhall.hall.matchmaking import orders
+from playhall.hall.matchmaking.parties import Parties
 from playhall.hall.venue import Answer
 from playhall.lobby.pairing import LOOK_AHEAD, Shape, Ticket, pair
 from playhall.lobby.room import Room

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from playhall.hall.allowance import Allowance
 from playhall.hall.connection import Connection
-from playhall.hall.lobby import Lobby, Remark
+from playhall.hall.foyer.lobby import Lobby, Remark
 from playhall.hall.venue import Answer
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Chat, TypingNotice

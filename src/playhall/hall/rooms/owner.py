@@ -11,9 +11,9 @@ from msgspec import Struct
 
 from playhall.engine.frame import read_frame
 from playhall.engine.rules import Rules
-from playhall.hall.clock import Clock
-from playhall.hall.live_room import LiveRoom
-from playhall.hall.outbox import Outbox
+from playhall.hall.rooms.clock import Clock
+from playhall.hall.rooms.live_room import LiveRoom
+from playhall.hall.rooms.outbox import Outbox
 from playhall.hall.settings import Settings
 from playhall.lobby.codes import new_code
 from playhall.lobby.room import Room

@@ -3,7 +3,7 @@
 import time
 from typing import TYPE_CHECKING
 
-from playhall.hall.bots import MOST_BOTS
+from playhall.hall.rooms.bots import MOST_BOTS
 from playhall.hall.venue import Attendee
 from playhall.protocol import requests
 from playhall.protocol.errors import Refusal
@@ -11,7 +11,7 @@ from playhall.protocol.events import Chat, TypingNotice
 from playhall.protocol.message import event
 
 if TYPE_CHECKING:
-    from playhall.hall.live_room import LiveRoom
+    from playhall.hall.rooms.live_room import LiveRoom
 
 
 def carry_out(live: "LiveRoom", attendee: Attendee, request: requests.Request) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from zlib import crc32
 
 from playhall.hall.connection import Connection
-from playhall.hall.usernames import name_key
+from playhall.hall.players.usernames import name_key
 from playhall.protocol.events import Person
 from playhall.protocol.requests import Rename
 from playhall.store import players

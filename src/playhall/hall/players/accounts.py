@@ -12,11 +12,11 @@ from playhall.hall.connection import Connection
 from playhall.hall.deliveries import Deliveries
 from playhall.hall.gateway import Identity
 from playhall.hall.hooks import Credentials, Member, User, pending
-from playhall.hall.names import Names
-from playhall.hall.passwords import Passwords
-from playhall.hall.records import Records
-from playhall.hall.sanctions import Sanctions
-from playhall.hall.usernames import name_key, username
+from playhall.hall.players.names import Names
+from playhall.hall.players.passwords import Passwords
+from playhall.hall.players.records import Records
+from playhall.hall.players.sanctions import Sanctions
+from playhall.hall.players.usernames import name_key, username
 from playhall.hall.venue import outcome
 from playhall.protocol import requests
 from playhall.protocol.acks import Named

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from playhall.hall.census import Census, Move, Turnover
 from playhall.hall.connection import Connection
-from playhall.hall.room_list import RoomList
+from playhall.hall.foyer.census import Census, Move, Turnover
+from playhall.hall.foyer.room_list import RoomList
 from playhall.protocol import requests
 from playhall.protocol.acks import LobbyState
 from playhall.protocol.events import Chat, Presence, TypingNotice

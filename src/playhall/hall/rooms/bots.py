@@ -16,7 +16,7 @@ from playhall.protocol.message import Message
 from playhall.protocol.requests import Act
 
 if TYPE_CHECKING:
-    from playhall.hall.play import Play
+    from playhall.hall.rooms.play import Play
 
 TURN_SECONDS = (0.4, 0.9)
 """A bot's pause before a turn-based move, so that a person can follow."""

@@ -5,8 +5,8 @@ import logging
 from collections.abc import Callable
 from typing import TypeVar, TypeVarTuple
 
-from playhall.hall.outbox import Mail, Sealed
-from playhall.hall.owner import Owner
+from playhall.hall.rooms.outbox import Mail, Sealed
+from playhall.hall.rooms.owner import Owner
 from playhall.store import Clerk, Fenced
 from playhall.store.batch import Batch, Receipt
 

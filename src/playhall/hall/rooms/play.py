@@ -14,8 +14,8 @@ from playhall.engine.match import Match
 from playhall.engine.matches import open_match
 from playhall.engine.pace import stagger
 from playhall.game import Game, Seat
-from playhall.hall import announcer
-from playhall.hall.jobs import run_job
+from playhall.hall.rooms import announcer
+from playhall.hall.rooms.jobs import run_job
 from playhall.hall.venue import Attendee
 from playhall.lobby.room import Room
 from playhall.protocol.acks import Duplicate
@@ -26,7 +26,7 @@ from playhall.protocol.requests import Act
 from playhall.store.batch import Entrant, Finished, Receipt
 
 if TYPE_CHECKING:
-    from playhall.hall.owner import Owner
+    from playhall.hall.rooms.owner import Owner
 
 HORIZON = 60.0
 """No alarm is set further ahead, so that the clock soon lets go of a closed room."""

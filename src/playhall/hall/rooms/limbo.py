@@ -9,7 +9,7 @@ from playhall.protocol.message import Reply, event, refusal
 from playhall.protocol.requests import Act, Leave, Request
 
 if TYPE_CHECKING:
-    from playhall.hall.owner import Owner
+    from playhall.hall.rooms.owner import Owner
 
 
 class Limbo:

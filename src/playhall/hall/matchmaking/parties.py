@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from playhall.hall.orders import Floor
+from playhall.hall.matchmaking.orders import Floor
 from playhall.lobby.codes import new_code
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Party, Person

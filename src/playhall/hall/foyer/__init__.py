@@ -1,0 +1,1 @@
+"""What players see and say outside a match: channels, chat and the list of rooms."""

@@ -1,0 +1,1 @@
+"""Queues and parties, from a request to a seat."""

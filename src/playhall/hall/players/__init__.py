@@ -1,0 +1,1 @@
+"""Who players are, and what is on record of them."""
