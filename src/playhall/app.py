@@ -18,12 +18,12 @@ from playhall.hall.hall import Hall
 from playhall.hall.hooks import Credentials, Hooks, Member, Report, User
 from playhall.hall.settings import Settings
 from playhall.protocol.errors import Refusal
-from playhall.server import api, authoring, health, operations, pages
 from playhall.server.access import LOOPBACK, Access
 from playhall.server.endpoint import Endpoint
 from playhall.server.lag import Lag
 from playhall.server.native import native
 from playhall.server.port import Port
+from playhall.server.routes import api, authoring, health, operations, pages
 from playhall.server.sockets import Application, Sockets
 from playhall.store import Store, StoreError
 

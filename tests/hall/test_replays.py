@@ -7,8 +7,8 @@ from starlette.applications import Starlette
 
 from playhall import Game, Seat, Secret, action
 from playhall.hall.players import replays
-from playhall.server import authoring
 from playhall.server.access import ADDRESS
+from playhall.server.routes import authoring
 from tests.support.hall import visit
 
 pytestmark = pytest.mark.virtual

@@ -7,7 +7,7 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from playhall.server.secret import TRIES_A_MINUTE
+from playhall.server.routes.secret import TRIES_A_MINUTE
 from tests.support.clients import Client
 from tests.support.docs import ROOT
 from tests.support.server import Server

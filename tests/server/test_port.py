@@ -8,7 +8,7 @@ from playhall.server.access import Access, address_of
 from playhall.server.endpoint import Endpoint
 from playhall.server.link import DEAF
 from playhall.server.port import Port
-from playhall.server.secret import is_direct
+from playhall.server.routes.secret import is_direct
 
 POLL = "/socket.io/?EIO=4&transport=polling"
 

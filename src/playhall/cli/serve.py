@@ -77,7 +77,7 @@ def configure(arguments: Namespace) -> "Playhall":
     from playhall.cli.target import load
     from playhall.server.access import Access
     from playhall.server.lag import Lag
-    from playhall.server.secret import Secret
+    from playhall.server.routes.secret import Secret
 
     found = load(arguments.target or os.environ.get("PLAYHALL_TARGET"))
     playhall = Playhall(found) if isinstance(found, list) else found

@@ -8,7 +8,7 @@ from starlette.routing import BaseRoute, Route
 
 from playhall.dev.reloader import Reloader
 from playhall.hall.hall import Hall
-from playhall.server.pages import document
+from playhall.server.routes.pages import document
 
 _STYLE = "static/playground/playground.css"
 

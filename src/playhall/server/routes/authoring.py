@@ -8,7 +8,7 @@ from playhall.game import GameError
 from playhall.hall.hall import Hall
 from playhall.hall.players.replays import Replays
 from playhall.protocol.errors import Refusal
-from playhall.server.api import route
+from playhall.server.routes.api import route
 
 
 def routes(hall: Hall) -> list[BaseRoute]:

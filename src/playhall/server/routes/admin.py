@@ -18,10 +18,10 @@ from playhall.hall.players.usernames import name_key
 from playhall.hall.rooms.live_room import LiveRoom
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Person, Phase, TakenSeat
-from playhall.server import api
-from playhall.server.meters import Meters
-from playhall.server.pages import document
-from playhall.server.secret import Secret
+from playhall.server.routes import api
+from playhall.server.routes.meters import Meters
+from playhall.server.routes.pages import document
+from playhall.server.routes.secret import Secret
 from playhall.store import players, sanctions
 from playhall.store.link import Link
 from playhall.store.sanctions import Kind, Sanction

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from starlette.routing import BaseRoute
 
 from playhall.hall.hall import Hall
-from playhall.server import admin, metrics
-from playhall.server.meters import Meters
-from playhall.server.secret import Secret
+from playhall.server.routes import admin, metrics
+from playhall.server.routes.meters import Meters
+from playhall.server.routes.secret import Secret
 
 
 def routes(

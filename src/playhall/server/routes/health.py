@@ -5,7 +5,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from playhall.hall.hall import Hall
-from playhall.server.secret import is_direct
+from playhall.server.routes.secret import is_direct
 
 
 def routes(hall: Hall) -> list[BaseRoute]:

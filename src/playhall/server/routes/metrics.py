@@ -21,8 +21,8 @@ from starlette.routing import BaseRoute, Route
 from playhall.hall.hall import Hall
 from playhall.protocol.errors import Code, Refusal
 from playhall.protocol.events import Phase, Reason
-from playhall.server.meters import Meters, Timings
-from playhall.server.secret import Secret, is_direct
+from playhall.server.routes.meters import Meters, Timings
+from playhall.server.routes.secret import Secret, is_direct
 
 Labelled = Mapping[tuple[Any, ...], float]
 
