@@ -26,7 +26,7 @@ class Viewer:
         self.seen: object = None
         """The last view that this viewer was sent."""
         self.v = 0
-        """Carries the update number from one room to the next, so that it only rises."""
+        """The update number, which goes along from room to room so that it only rises."""
 
 
 Post = Callable[[Message, Sequence[Any]], None]
@@ -44,6 +44,7 @@ class Audience:
         self._shared = rules.shared_view
         self.viewers: list[Any] = []
         self.v = 0
+        """Numbers the updates of a realtime match, which come at a set rate for all."""
 
     def add(self, viewer: Viewer) -> None:
         viewer.seen = None
@@ -52,7 +53,7 @@ class Audience:
 
     def remove(self, viewer: Viewer) -> None:
         viewer.seen = None
-        viewer.v = self.v
+        viewer.v = max(self.v, viewer.v)
         self.viewers.remove(viewer)
 
     def reset(self, viewers: Iterable[Viewer]) -> None:
@@ -61,28 +62,32 @@ class Audience:
             viewer.seen = None
 
     def render(self, game: Game, viewers: Sequence[Viewer]) -> Rendered:
-        """Encodes each distinct view once. It changes nothing, so it may fail a transaction."""
+        """Encodes each seat's view once. It changes nothing, so it may fail a transaction."""
         if self._shared:
             return [(to_json(game.view(None)), viewers)]
-        by_seat: dict[Seat | None, bytes] = {}
-        by_view: dict[bytes, list[Viewer]] = {}
+        rendered: Rendered = []
+        unseated = []
         for viewer in viewers:
-            view = by_seat.get(viewer.seat)
-            if view is None:
-                view = by_seat[viewer.seat] = to_json(game.view(viewer.seat))
-            by_view.setdefault(view, []).append(viewer)
-        return list(by_view.items())
+            if viewer.seat is None:
+                unseated.append(viewer)
+            else:
+                rendered.append((to_json(game.view(viewer.seat)), (viewer,)))
+        if unseated:
+            rendered.append((to_json(game.view(None)), unseated))
+        return rendered
 
     def publish(self, rendered: Rendered, now: float, post: Post, last: bool = False) -> None:
         """Skips those who have the view already and, unless it is the `last`, the congested."""
-        self.v += 1
         layout = _LAST_STATE if last else _STATE
         for view, viewers in rendered:
-            due = []
+            # One count for the whole room would show, by its gaps, that a hidden move was made.
+            due, v = [], 0
             for viewer in viewers:
                 if viewer.seen != view and (last or not viewer.outlet.congested):
-                    viewer.seen = view
                     due.append(viewer)
+                    if viewer.v >= v:
+                        v = viewer.v + 1
             if due:
-                data = layout % (self.v, now, now % 1 * 1000, view)
-                post(Message(b"state", data), due)
+                for viewer in due:
+                    viewer.seen, viewer.v = view, v
+                post(Message(b"state", layout % (v, now, now % 1 * 1000, view)), due)
