@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from playhall import Context, Game, Seat, action
 from tests.support.hall import seated, settle, visit
 
 pytestmark = pytest.mark.virtual
@@ -39,6 +40,56 @@ async def test_v_rises_from_one_room_to_the_next(halls):
         versions = [state["v"] for state in bob.all("state")]
         assert len(versions) == 7
         assert versions == sorted(set(versions))
+
+
+class Vault(Game):
+    name = "vault"
+    seats = 2
+    spectators = True
+
+    secret: int = 0
+    shown: bool = False
+
+    @action
+    def hide(self, ctx: Context, seat: Seat, secret: int) -> None:
+        self.secret = secret
+
+    @action
+    def show(self, ctx: Context, seat: Seat) -> None:
+        self.shown = True
+
+    def view(self, seat):
+        return self.secret if self.shown or seat == 0 else None
+
+
+class SealedVault(Vault):
+    name = "vault"
+
+    def view(self, seat):
+        return self.secret if self.shown else None
+
+
+@pytest.mark.parametrize("game", [Vault, SealedVault])
+async def test_v_does_not_tell_how_many_hidden_moves_were_made(halls, game):
+    async with halls(game) as hall:
+        ann, bob = await seated(hall, "vault")
+        eve = await visit(hall, "Eve")
+        await eve.do("join", code=ann.room["code"], spectate=True)
+        for secret in (1, 2, 3):
+            await ann.act("hide", secret=secret)
+        await ann.act("show")
+        for other in (bob, eve):
+            assert [(s["v"], s["view"]) for s in other.all("state")] == [(1, None), (2, 3)]
+
+
+async def test_a_whole_number_may_be_written_as_a_float(halls):
+    async with halls() as hall:
+        ann, bob = await seated(hall, "tictactoe", turn_seconds=30.0)
+        await ann.do("act", action="place", args={"cell": 4.0}, id=7.0)
+        assert bob.view["board"][4] == 0
+        assert repr(bob.room["options"]) == "{'turn_seconds': 30}"
+        assert (await ann.do("act", action="place", args={"cell": 5}, id=7))["duplicate"]
+        assert await bob.error("act", action="place", args={"cell": 9.0}) == "bad_request"
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from playhall.engine.rules import Rules
 from playhall.game import Game, Refused, Seat
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Result
+from playhall.protocol.numbers import decode_leniently
 from playhall.protocol.requests import Act
 
 FAILURES_TO_VOID = 3
@@ -104,7 +105,7 @@ class Match:
             known = ", ".join(self.rules.actions)
             raise Refusal("bad_request", f"There is no action {act.action[:40]!r}. Try: {known}.")
         try:
-            args = astuple(action.decode(act.args))
+            args = astuple(decode_leniently(action.decode, act.args))
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise Refusal("bad_request", f"Bad arguments: {str(error)[:200]}") from None
         self._apply(act.action, now, action.method, (seat, *args), seat, act.id)

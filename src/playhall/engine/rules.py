@@ -5,6 +5,7 @@ import inspect
 import re
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -15,6 +16,7 @@ from playhall.engine.frame import Frame
 from playhall.game import Game, GameError
 from playhall.game.definition import ACTION_MARK, check_state, check_storable, overrides
 from playhall.protocol.errors import Refusal
+from playhall.protocol.numbers import decode_leniently
 
 
 class NoOptions(Struct):
@@ -183,6 +185,6 @@ class Rules:
             for name in named.keys() - known:
                 offer = f"It has: {', '.join(known)}." if known else "It has none."
                 raise Refusal("bad_request", f"{self.name} has no option {name[:40]!r}. {offer}")
-            return msgspec.json.decode(given, type=self.options_type)
+            return decode_leniently(partial(msgspec.json.decode, type=self.options_type), given)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise Refusal("bad_request", f"Bad options: {str(error)[:200]}") from None

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from playhall.protocol.errors import Refusal
+from playhall.protocol.numbers import decode_leniently
 
 NO_ARGUMENTS = Raw(b"{}")
 ActionId = Annotated[int, Meta(ge=0, le=2**53)]
@@ -195,15 +196,15 @@ REQUESTS: dict[str, type[Request]] = {
     "ping": Ping,
 }
 NAMES = {kind: name for name, kind in REQUESTS.items()}
-_DECODERS = {name: msgspec.json.Decoder(kind) for name, kind in REQUESTS.items()}
+DECODERS = {name.encode(): msgspec.json.Decoder(kind).decode for name, kind in REQUESTS.items()}
 
 
 def decode_request(name: str, body: bytes | Raw) -> Request:
     """Reads the JSON object of the request called `name`, or raises a Refusal."""
-    decoder = _DECODERS.get(name)
-    if decoder is None:
+    decode = DECODERS.get(name.encode())
+    if decode is None:
         raise Refusal("bad_request", f"There is no request called {name[:40]!r}.")
     try:
-        return decoder.decode(body)
+        return decode_leniently(decode, body)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Refusal("bad_request", f"Bad `{name}` request: {str(error)[:200]}") from None

@@ -12,14 +12,13 @@ from playhall.hall.hall import Hall
 from playhall.hall.hooks import Credentials
 from playhall.protocol.errors import Refusal
 from playhall.protocol.message import Message, refusal
-from playhall.protocol.requests import REQUESTS, Act, Auth, decode_request
+from playhall.protocol.requests import DECODERS, Act, Auth, decode_request
 from playhall.server.access import Peer
 from playhall.server.sockets import Application, Socket
 from playhall.wire.bounds import surely_within
 from playhall.wire.socketio import MAIN, message_frame
 
 _match_request = re.compile(rb'42(\d{0,15}+)\["([a-z_]++)",(.*)\]', re.DOTALL).fullmatch
-_DECODERS = {name.encode(): msgspec.json.Decoder(kind).decode for name, kind in REQUESTS.items()}
 
 
 def native(hall: Hall) -> Application:
@@ -51,7 +50,7 @@ class NativeSocket(Socket):
         if not surely_within(body, self.link.settings.message_depth):
             return False
         try:
-            request = _DECODERS[name](body)
+            request = DECODERS[name](body)
         except (KeyError, msgspec.DecodeError, RecursionError):
             return False
         if type(request) is Act:
