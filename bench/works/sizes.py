@@ -21,9 +21,8 @@ from bench.works.hall import store_results
 from playhall.client import Client
 from playhall.games.tictactoe import TicTacToe
 from playhall.hall.hall import Hall
+from playhall.hall.outlet import Deaf
 from playhall.protocol import requests
-from playhall.protocol.errors import Refusal
-from playhall.protocol.message import Message
 from playhall.store import Store
 
 SIZES = {"usual": 1, "ten times": 10}
@@ -130,15 +129,6 @@ def records(trial: Trial, times: int) -> Sample:
     return sample
 
 
-class _Nobody:
-    congested = False
-
-    def accept(self) -> None: ...
-    def reject(self, why: Refusal) -> None: ...
-    def deliver(self, messages: list[Message], /) -> None: ...
-    def close(self) -> None: ...
-
-
 async def _store_rooms(url: str, count: int) -> None:
     """Matches in play, made without sockets: there are not enough ports for the players."""
     async with Hall([TicTacToe], Store(url)).running() as hall:
@@ -146,7 +136,7 @@ async def _store_rooms(url: str, count: int) -> None:
         for number in range(count):
             room = hall.owner.open(rules, rules.default_options)
             for name in ("Host", "Guest"):
-                room.enter(hall.connect(_Nobody(), requests.Auth(name)))
+                room.enter(hall.connect(Deaf(), requests.Auth(name)))
             if number % 1000 == 0:
                 await hall.committer.settled()
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Literal
 import msgspec
 from msgspec import Struct
 
-from playhall.hall.outlet import Outlet
+from playhall.hall.outlet import Deaf, Outlet
 from playhall.hall.venue import Attendee, Venue
 from playhall.protocol.acks import Ack
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Goodbye, Person
-from playhall.protocol.message import Message, Reply, ack, event, refusal
+from playhall.protocol.message import Reply, ack, event, refusal
 from playhall.protocol.requests import NAMES, Act, Request
 from playhall.store import StoreError
 
@@ -25,17 +25,6 @@ log = logging.getLogger("playhall")
 
 UNKNOWN = Person("", "")
 """Stands for the player until they are known."""
-
-
-class _Gone:
-    """Takes the place of a closed connection's outlet, for messages that were still on the way."""
-
-    congested = True
-
-    def accept(self) -> None: ...
-    def reject(self, why: Refusal) -> None: ...
-    def deliver(self, messages: list[Message], /) -> None: ...
-    def close(self) -> None: ...
 
 
 def as_refusal(error: Exception) -> Refusal:
@@ -182,7 +171,7 @@ class Connection(Attendee):
 
     def close(self) -> None:
         """The transport has lost the client. It may be called at any time, and again."""
-        self.outlet = _Gone()
+        self.outlet = Deaf()  # Messages may still be on their way.
         if not self.closed:
             self._depart()
 

@@ -23,3 +23,16 @@ class Outlet(Protocol):
 
     def close(self) -> None:
         """The hall has ended the connection, and the client should not reconnect."""
+
+
+class Deaf:
+    """An outlet that ignores everything, and the base of those that want only `deliver`."""
+
+    __slots__ = ()
+
+    congested = True
+
+    def accept(self) -> None: ...
+    def reject(self, why: Refusal) -> None: ...
+    def deliver(self, messages: list[Message], /) -> None: ...
+    def close(self) -> None: ...

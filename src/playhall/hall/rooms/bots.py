@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from playhall.engine import bugs
+from playhall.hall.outlet import Deaf
 from playhall.hall.venue import Attendee
 from playhall.lobby.room import Room
-from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Person, State, TakenSeat
 from playhall.protocol.message import Message
 from playhall.protocol.requests import Act
@@ -34,7 +34,7 @@ def bot_person(room: Room) -> Person:
     return Person(f"bot-{secrets.token_hex(6)}", name)
 
 
-class Bot:
+class Bot(Deaf):
     """An outlet that is congested while it thinks, so it is only ever sent the present."""
 
     def __init__(self, room: "Play", taken: TakenSeat) -> None:
@@ -96,12 +96,3 @@ class Bot:
         if move is None:
             return None
         return Act(move.action, msgspec.Raw(msgspec.json.encode(move.args)))
-
-    def accept(self) -> None:
-        pass
-
-    def reject(self, why: Refusal) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
