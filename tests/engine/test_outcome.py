@@ -46,7 +46,7 @@ def test_an_impossible_result_is_an_error(given):
 
 def test_the_generators_whole_position_is_in_the_frame():
     frame = Frame(1, None, b"k" * 16)
-    dice = Dice(lambda: frame)
+    dice = Dice(frame)
     dice.gauss()
     position = frame.rolls
     rolls = [dice.gauss(), dice.getrandbits(300), dice.sample(range(52), 5)]
@@ -58,7 +58,7 @@ def test_the_generators_whole_position_is_in_the_frame():
 
 def test_the_generator_is_even():
     frame = Frame(1, None, b"k" * 16)
-    dice = Dice(lambda: frame)
+    dice = Dice(frame)
     faces = Counter(dice.randint(1, 6) for _ in range(6000))
     assert sorted(faces) == [1, 2, 3, 4, 5, 6]
     assert all(900 < count < 1100 for count in faces.values())

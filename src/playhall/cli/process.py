@@ -81,7 +81,8 @@ async def _serve(playhall: Playhall, doors: Sequence[Door], ready: Ready) -> Non
     # Libraries are here for good, so no collection need look at them again. Rooms are not.
     gc.collect()
     gc.freeze()
-    gc.set_threshold(5000, 10, 50)
+    # Seldom enough to cost nothing, yet no more than 100,000 dead objects wait for a full one.
+    gc.set_threshold(5000, 3, 3)
     stop = asyncio.Event()
     async with AsyncExitStack() as servers, playhall.running():
         for door in doors:

@@ -47,12 +47,11 @@ class Effects(Struct):
 
 
 class MatchContext:
-    __slots__ = ("_dice", "_rules", "_setting", "effects", "frame", "reason")
+    __slots__ = ("_rules", "_setting", "effects", "frame", "reason")
 
     def __init__(self, rules: Rules, setting: Setting, frame: Frame[Game]) -> None:
         self._rules = rules
         self._setting = setting
-        self._dice: Dice | None = None
         self.frame = frame
         self.effects: Effects | None = None
         """Those of the input that is being applied. Most inputs have none."""
@@ -81,9 +80,7 @@ class MatchContext:
 
     @property
     def random(self) -> Random:
-        if self._dice is None:
-            self._dice = Dice(lambda: self.frame)
-        return self._dice
+        return Dice(self.frame)
 
     def after(
         self, seconds: float, method: Callable[..., None], /, *args: Any, key: str | None = None

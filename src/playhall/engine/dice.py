@@ -1,6 +1,5 @@
 """A match's random generator: a keyed hash of a counter, so that its position is one number."""
 
-from collections.abc import Callable
 from hashlib import blake2b
 from random import Random
 from typing import Any, NoReturn
@@ -9,16 +8,16 @@ from playhall.engine.frame import Frame
 
 
 class Dice(Random):
-    """Gives all of `Random`'s methods, drawn from the match's current frame."""
+    """Gives all of `Random`'s methods, drawn from a frame. It is good for one input."""
 
-    def __new__(cls, frame: Callable[[], Frame[Any]]) -> "Dice":
+    def __new__(cls, frame: Frame[Any]) -> "Dice":
         return super().__new__(cls)
 
-    def __init__(self, frame: Callable[[], Frame[Any]]) -> None:
+    def __init__(self, frame: Frame[Any]) -> None:
         self._frame = frame
 
     def getrandbits(self, k: int, /) -> int:
-        frame = self._frame()
+        frame = self._frame
         bits = b""
         while len(bits) * 8 < k:
             frame.rolls += 1

@@ -9,7 +9,7 @@ import msgspec
 
 from playhall.engine import bugs
 from playhall.hall.outlet import Deaf
-from playhall.hall.venue import Attendee
+from playhall.hall.venue import Attendee, Venue
 from playhall.lobby.room import Room
 from playhall.protocol.events import Person, State, TakenSeat
 from playhall.protocol.message import Message
@@ -34,11 +34,11 @@ def bot_person(room: Room) -> Person:
     return Person(f"bot-{secrets.token_hex(6)}", name)
 
 
-class Bot(Deaf):
-    """An outlet that is congested while it thinks, so it is only ever sent the present."""
+class Bot(Attendee, Deaf):
+    """Its own outlet, which is congested while it thinks, so it is only ever sent the present."""
 
     def __init__(self, room: "Play", taken: TakenSeat) -> None:
-        self.attendee = Attendee(self, False, Person(taken.id, taken.name), 0)
+        super().__init__(self, False, Person(taken.id, taken.name), 0)
         self.congested = False
         self._room = room
         self._seat = taken.seat
@@ -46,10 +46,15 @@ class Bot(Deaf):
         self._task: asyncio.Task[None] | None = None
         self._failures = 0
 
+    def place(self, venue: Venue | None) -> None:
+        self.venue = venue
+        if venue is None:
+            self.outlet = Deaf()  # Or it would keep itself, and its room, in a cycle.
+
     def deliver(self, messages: list[Message], /) -> None:
         states = [message.data for message in messages if message.name == b"state"]
         if states and self.congested:
-            self._room.audience.reset((self.attendee,))
+            self._room.audience.reset((self,))
         elif states:
             self.congested = True
             self._task = asyncio.create_task(self._play(states[-1]))
@@ -67,26 +72,26 @@ class Bot(Deaf):
             await asyncio.sleep(self._random.uniform(*TURN_SECONDS))
         if act is not None and match is not None and room.match is match and self._playing():
             before = match.frame.ids.get(self._seat, 0)
-            room.act(self.attendee, msgspec.structs.replace(act, id=before + 1), b"")
+            room.act(self, msgspec.structs.replace(act, id=before + 1), b"")
             if match.frame.ids.get(self._seat, 0) > before:
                 self._failures = 0
             elif not rules.realtime and not room.outbox.stalled:
                 self._fail()
         if rules.realtime or self._failures > failures or room.outbox.stalled:
             await asyncio.sleep(self._random.uniform(*REALTIME_SECONDS))
-            room.audience.reset((self.attendee,))
-        self.congested = False
+            room.audience.reset((self,))
+        self.congested, self._task = False, None
         if self._playing():
-            room.drained(self.attendee)
+            room.drained(self)
 
     def _fail(self) -> None:
         """The table must not wait for ever on a bot that cannot move."""
         self._failures += 1
         if self._failures >= FAILURES_TO_LEAVE and self._playing():
-            self._room.eject(self.attendee, "The bot cannot find a move.")
+            self._room.eject(self, "The bot cannot find a move.")
 
     def _playing(self) -> bool:
-        return self.attendee.venue is not None and self._room.room.facts.phase == "playing"
+        return self.venue is not None and self._room.room.facts.phase == "playing"
 
     def _think(self, state: bytes) -> Act | None:
         """Runs off the loop, on a copy of the view."""

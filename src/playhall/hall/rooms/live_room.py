@@ -161,8 +161,8 @@ class LiveRoom(Play):
 
     def _attend_bot(self, taken: TakenSeat) -> Attendee:
         bot = Bot(self, taken)
-        self._attach(bot.attendee, taken)
-        return bot.attendee
+        self._attach(bot, taken)
+        return bot
 
     def resume(self, attendee: Attendee) -> None:
         """Gives a player's place to their new connection."""
@@ -323,6 +323,8 @@ class LiveRoom(Play):
         self._away.clear()
         for attendee in list(self._attendees.values()):
             self._detach(attendee)
+        # A realtime room's own method would keep it in a cycle.
+        self.post = self.owner.hold
         self.owner.forget(self)
 
     def handle(self, attendee: Attendee, request: Request) -> None:
