@@ -52,6 +52,9 @@ class Backend(ABC):
     def failure(self, error: BaseException) -> StoreError:
         # Later lines may quote a row.
         cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        # SQLite has only "disk I/O error" to say when its shared-memory file cannot grow.
+        if getattr(error, "sqlite_errorname", None) == "SQLITE_IOERR_SHMSIZE":
+            cause += ", most likely because the disk is full"
         return StoreError(f"The store at {self.name} cannot be used: {cause}.")
 
     @contextmanager
