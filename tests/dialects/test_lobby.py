@@ -2,13 +2,21 @@
 
 import asyncio
 
+import pytest
+
 from playhall.app import User
+
+
+@pytest.fixture(params=[1, 2], ids=["one node", "two nodes"])
+def node_count(request):
+    return request.param
 
 
 async def user(ports, name):
     client = await ports.client()
     await client.emit("add user", name)
     await client.next("login")
+    await ports.agreed()
     return client
 
 
@@ -16,6 +24,7 @@ async def table(ports):
     ann, bob = await user(ports, "Ann"), await user(ports, "Bob")
     await ann.emit("joinGame")
     code = (await ann.next("gameCreated"))["gameId"]
+    await ports.agreed()
     await bob.emit("joinGame")
     assert await bob.next("joinSuccess") == {"gameId": code}
     return ann, bob, code
@@ -92,12 +101,19 @@ async def test_a_third_player_gets_a_new_game_and_make_game_always_does(speaking
         assert len({game["gameId"] for game in bob.all("gameCreated")}) == 3
 
 
-async def test_players_who_race_for_seats_sit_two_to_a_room(speaking):
+async def test_players_who_race_for_seats_sit_two_to_a_room(speaking, node_count):
     async with speaking("lobby") as ports:
-        users = [await user(ports, f"P{n}") for n in range(10)]
-        await asyncio.gather(*(each.emit("joinGame") for each in users))
-        await ports.until(lambda: sum(len(each.all("joinSuccess")) for each in users) == 5)
-        assert [len(live.room.facts.seats) for live in ports.hall.owner.rooms.values()] == [2] * 5
+        first, *rest = [await user(ports, f"P{n}") for n in range(16)]
+        await first.emit("joinGame")
+        await rest[0].next("gameCreated")
+        await asyncio.gather(*(each.emit("joinGame") for each in rest))
+
+        def tables():
+            return [len(live.room.facts.seats) for live in ports.rooms.values()]
+
+        await ports.until(lambda: sum(tables()) == 16)
+        # Each node may open a last table before it hears of the other's.
+        assert tables().count(1) <= node_count
 
 
 async def test_the_second_players_seat_opens_again(speaking):
@@ -133,7 +149,7 @@ async def test_a_game_ends_when_its_creator_leaves_or_disconnects(speaking):
         await dan.next("user left")
         await dan.emit("joinGame")
         assert await dan.next("gameCreated", lambda game: game["username"] == "Bob")
-        assert code not in ports.hall.owner.rooms
+        assert code not in ports.rooms
 
 
 async def test_native_players_share_the_chat_and_the_tables(speaking):
@@ -144,6 +160,7 @@ async def test_native_players_share_the_chat_and_the_tables(speaking):
         await ann.emit("new message", "hi")
         await native.next("chat", lambda chat: chat["from"]["name"] == "Ann")
         code = (await native.call("create", {"game": "table"}))["code"]
+        await ports.agreed()
         await ann.emit("joinGame")
         assert await ann.next("joinSuccess") == {"gameId": code}
 

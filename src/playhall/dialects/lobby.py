@@ -11,7 +11,7 @@ from playhall.hall.foyer.lobby import Remark
 from playhall.hall.hall import Hall
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Left, Room
-from playhall.protocol.requests import Auth, Create, Join, Kick, Leave
+from playhall.protocol.requests import Auth, Create, Join, Kick, Leave, Resync
 from playhall.protocol.text import clean
 from playhall.wire.socketio import event_frame
 
@@ -123,25 +123,37 @@ class LobbyDialect(Dialect):
 
     @on("joinGame")
     async def join_game(self) -> None:
-        code = next(self.hall.desks.listings.vacancies(Table.name, drop_in=False), None)
-        if code is not None and self.user.venue is None:
+        tried: set[str] = set()
+        while not await self.table() and (code := self.vacancy(tried)):
+            tried.add(code)
             with suppress(Refusal):  # Someone else was quicker.
                 await self.ask(Join(code))
                 self.emit("joinSuccess", {"gameId": code})
                 return
         await self.make_game()
 
+    def vacancy(self, tried: set[str]) -> str | None:
+        codes = self.hall.desks.listings.vacancies(Table.name, drop_in=False)
+        return next((code for code in codes if code not in tried), None)
+
+    async def table(self) -> str | None:
+        """Asks the room, as `gameDestroyed` can reach this node before the seat's end does."""
+        if self.user.venue is not None:
+            with suppress(Refusal):
+                await self.ask(Resync())
+        return None if self.user.venue is None else self.user.venue.code
+
     @on("makeGame")
     async def make_game(self) -> None:
-        if self.user.venue is not None:
-            self.emit("alreadyJoined", {"gameId": self.user.venue.code})
+        if code := await self.table():
+            self.emit("alreadyJoined", {"gameId": code})
             return
         code = (await self.ask(Create(Table.name)))["code"]
         self.common.emit("gameCreated", {"username": self.user.person.name, "gameId": code})
 
     @on("leaveGame")
     async def leave_game(self) -> None:
-        if self.connection is None or self.connection.venue is None:
+        if self.connection is None or not await self.table():
             self.emit("notInGame")
             return
         self.clear_table()
