@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from playhall.hall.cluster import notes
 from playhall.hall.cluster.post import Note, Peer, Post
 from playhall.hall.doors import already_seated
+from playhall.hall.outlet import Deaf
 from playhall.hall.rooms.live_room import LiveRoom
 from playhall.hall.rooms.owner import Owner
 from playhall.hall.venue import Attendee, Venue
@@ -45,7 +46,7 @@ class Visitors:
         self._mail.due.append((key, due))
 
 
-class StandIn(Attendee):
+class StandIn(Attendee, Deaf):
     """It is its own outlet. Once it is cut off it stays in its room, and hears nothing."""
 
     __slots__ = ("congested", "hall", "key", "visitors")
@@ -91,10 +92,6 @@ class StandIn(Attendee):
         self.cut_off()
         if self.venue is not None:
             self.venue.drop(self)
-
-    def accept(self) -> None: ...
-    def reject(self, why: Refusal) -> None: ...
-    def close(self) -> None: ...
 
 
 def make_way(owner: Owner, attendee: Attendee, room: LiveRoom | None) -> None:

@@ -35,9 +35,9 @@ def shape_of(rules: Rules, ranked: bool, bot_wait: float = 0) -> Shape:
 class Line:
     """The queue of one game, casual or ranked."""
 
-    def __init__(self, game: str, shape: Shape) -> None:
-        self.queued = Queued(game, shape.ranked)
-        self.game = game
+    def __init__(self, rules: Rules, shape: Shape) -> None:
+        self.queued = Queued(rules.name, shape.ranked)
+        self.rules = rules
         self.shape = shape
         self.waiting: dict[tuple[str, ...], Ticket] = {}
         """Without those that are being rated or seated."""
@@ -49,11 +49,7 @@ class Matchmaker:
         self._floor = floor
         self._now = asyncio.get_running_loop().time
         self._parties = Parties(floor, self._withdraw)
-        self._lines = {
-            (name, ranked): Line(name, shape_of(rules, ranked, hall.settings.bot_wait))
-            for name, rules in hall.games.items()
-            for ranked in (False, True)
-        }
+        self._lines: dict[tuple[str, bool], Line] = {}
         self._tickets: dict[str, tuple[Line, Ticket]] = {}
         """By player."""
         hall.every(SWEEP_SECONDS, self._sweep)
@@ -65,7 +61,7 @@ class Matchmaker:
                     self._withdraw(order.player)
                 self._parties.note(order.player, order.connected, self._now())
             case orders.Enqueue():
-                return self._enqueue(order.player, self._lines[order.game, order.ranked])
+                return self._enqueue(order.player, self._line(order.game, order.ranked))
             case orders.Withdraw():
                 self._withdraw(order.player)
             case orders.EnterParty():
@@ -75,7 +71,7 @@ class Matchmaker:
             case orders.RestoreParty():
                 self._parties.restore(order.player, order.party, self._now())
             case orders.Unseated(pairing=pairing):
-                line = self._lines[pairing.game, pairing.ranked]
+                line = self._line(pairing.game, pairing.ranked)
                 for ticket in pairing.table.tickets:
                     if self._stands(line, ticket):
                         line.waiting[ticket.players] = ticket
@@ -83,6 +79,15 @@ class Matchmaker:
 
     def company(self, player: str) -> tuple[str, ...]:
         return self._parties.present(player)
+
+    def _line(self, game: str, ranked: bool) -> Line:
+        """Follows the hall's games, which `playhall dev` replaces on each save."""
+        rules, line = self._hall.rules(game), self._lines.get((game, ranked))
+        if line is None or line.rules is not rules:
+            shape = shape_of(rules, ranked, self._hall.settings.bot_wait)
+            line = self._lines.setdefault((game, ranked), Line(rules, shape))
+            line.rules, line.shape = rules, shape
+        return line
 
     def _enqueue(self, player: str, line: Line) -> Answer:
         held = self._tickets.get(player)
@@ -102,11 +107,8 @@ class Matchmaker:
         return None
 
     async def _rate(self, line: Line, ticket: Ticket) -> None:
-        hall = self._hall
         try:
-            found = await hall.clerk.read(
-                hall.store.read, ratings.skills, line.game, ticket.players
-            )
+            found = await self._hall.clerk.query(ratings.skills, line.rules.name, ticket.players)
         except Exception:
             if self._stands(line, ticket):
                 self._withdraw(ticket.players[0])
@@ -129,7 +131,7 @@ class Matchmaker:
 
     def _pair(self, line: Line, tickets: Iterable[Ticket]) -> list[orders.Pairing]:
         tables = pair(tickets, line.shape, self._now())
-        pairings = [orders.Pairing(line.game, line.shape.ranked, table) for table in tables]
+        pairings = [orders.Pairing(line.rules.name, line.shape.ranked, table) for table in tables]
         for pairing in pairings:
             for ticket in pairing.table.tickets:
                 del line.waiting[ticket.players]
@@ -139,7 +141,7 @@ class Matchmaker:
 
     async def _sweep(self) -> None:
         self._parties.expire(self._now() - self._hall.settings.grace)
-        for line in self._lines.values():
+        for line in list(self._lines.values()):
             if line.waiting:
                 for pairing in self._pair(line, line.waiting.values()):
                     self._floor.seat(pairing)
