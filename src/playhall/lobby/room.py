@@ -16,6 +16,9 @@ from playhall.protocol.events import Listing, Person, Result, RoomFacts, Series,
 _encode = msgspec.json.Encoder().encode
 _by_seat = attrgetter("seat")
 
+RANKED_MATCHES = 5
+"""Then a room's rematches are casual, or whoever throws them could lift a friend to the top."""
+
 
 class Head(Struct, omit_defaults=True):
     """All of a room but its match, stored as JSON."""
@@ -301,6 +304,7 @@ class Room:
             head.opener = facts.seats[head.number % len(facts.seats)].seat
         head.same_opener = False
         head.number += 1
+        facts.ranked &= head.number <= RANKED_MATCHES
         head.leavers, head.since, head.until = [], {}, {}
         facts.match = f"{self.id:x}-{head.number}"
         facts.phase = "playing"
