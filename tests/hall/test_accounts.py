@@ -258,3 +258,38 @@ async def test_a_disconnect_during_authentication_leaves_no_ghost(halls):
         await settle()
         assert not hall.gateway.connections
         assert (await visit(hall, username="Zoe", password=PASSWORD)).id == zoe.id
+
+
+async def guess(hall, addresses, username="zoe"):
+    """Wrong passwords, all at once. Returns how many were looked at."""
+    guesses = [Visitor(hall, address, username=username, password="no") for address in addresses]
+    await settle()
+    codes = [each.rejection.code for each in guesses]
+    assert set(codes) <= {"bad_login", "rate_limited"}
+    return codes.count("bad_login")
+
+
+@pytest.mark.parametrize("pattern", ["203.0.{}.1", "2001:db8:{}::/64"])
+async def test_an_account_cannot_be_guessed_at_from_many_addresses(halls, pattern):
+    addresses = [pattern.format(number) for number in range(40)]
+    async with halls() as hall:
+        for username in ("Zoe", "Ann"):
+            await member(hall, username)
+        assert await guess(hall, addresses) == 20 + 3
+        assert await guess(hall, ["192.0.2.1"] * 5) == 3
+        right = {"username": "zoe", "password": PASSWORD}
+        assert (await visit(hall, address=addresses[-1], **right)).rejection.code == "rate_limited"
+        assert await guess(hall, addresses[:5], "ann") == 5
+        await asyncio.sleep(3600)
+        assert await guess(hall, addresses) == 20
+
+
+async def test_guessing_does_not_lock_the_owner_out(halls):
+    async with halls() as hall:
+        zoe, right = await member(hall, "Zoe"), {"username": "zoe", "password": PASSWORD}
+        await visit(hall, address="203.0.113.7", **right)
+        assert await guess(hall, ["203.0.113.8"] * 30) == 23
+        assert (await visit(hall, address="203.0.113.8", token=zoe.token)).id == zoe.id
+        assert (await visit(hall, address="203.0.113.7", **right)).id == zoe.id
+        assert await guess(hall, ["198.51.100.1"] * 2) == 2
+        assert (await visit(hall, address="198.51.100.1", **right)).id == zoe.id

@@ -129,7 +129,7 @@ class Accounts:
 
     async def _login(self, name: str, password: str, address: str | None) -> Identity:
         account = await self._hall.clerk.query(players.by_username, name_key(name[:200]))
-        await self._passwords.verify(account.password if account else None, password, address)
+        await self._passwords.verify(account, password, address)
         assert account is not None
         self.sanctions.check_entry(account.id)
         token = secrets.token_urlsafe(24)
@@ -194,7 +194,7 @@ class Accounts:
         account = await self._account_of(connection)
         if account is None or account.password is None:
             raise Refusal("forbidden", "You have no password here.")
-        await self._passwords.verify(account.password, request.password, connection.address)
+        await self._passwords.verify(account, request.password, connection.address)
         hashed = await self._passwords.hash(request.new_password, connection.address)
         kept = _hashed(connection.token)
         await self._hall.clerk.change(players.set_password, account.id, hashed, kept)
@@ -227,7 +227,7 @@ class Accounts:
         if account is not None and account.password is not None:
             if request.password is None:
                 raise Refusal("bad_login", "Give your password to delete your account.")
-            await self._passwords.verify(account.password, request.password, connection.address)
+            await self._passwords.verify(account, request.password, connection.address)
         # The forfeit comes first, so that it is rated and then erased with the rest.
         await outcome(self._hall.doors.evict(player, message))
         await self._stored()

@@ -5,15 +5,17 @@ import os
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
-from playhall.hall.allowance import Allowance
+from playhall.hall.players.guesses import Guesses
 from playhall.protocol.errors import Refusal
+from playhall.store.players import Account
 
 T = TypeVar("T")
 
@@ -26,7 +28,7 @@ _HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 
 class Passwords:
     def __init__(self, failures_an_hour: int, inline: bool) -> None:
-        self._failures = Allowance.hourly(failures_an_hour, "failed logins")
+        self._guesses = Guesses(failures_an_hour)
         self._inline = inline
         self._thread = ThreadPoolExecutor(1, "playhall-password", _step_back)
         self._turn = asyncio.Lock()
@@ -35,31 +37,37 @@ class Passwords:
     async def hash(self, password: str, address: str | None) -> str:
         if not SHORTEST <= len(password) <= LONGEST:
             raise Refusal("bad_request", f"A password has {SHORTEST} to {LONGEST} characters.")
-        return await self._in_turn(address, lambda: _HASHER.hash(_typed(password)))
+        async with self._in_turn(address):
+            return await self._work(lambda: _HASHER.hash(_typed(password)))
 
-    async def verify(self, hashed: str | None, password: str, address: str | None) -> None:
+    async def verify(self, account: Account | None, password: str, address: str | None) -> None:
         """Raises `bad_login` unless the password is right. None stands for an unknown user."""
-        self._failures.check(address)
-        if (
-            hashed is None
-            or len(password) > LONGEST
-            or not await self._in_turn(address, lambda: _matches(hashed, password))
-        ):
-            self._failures.spend(address)
-            raise Refusal("bad_login", "The username or the password is wrong.")
+        player = None if account is None else account.id
+        self._guesses.check(player, address)
+        if account is not None and (hashed := account.password) and len(password) <= LONGEST:
+            async with self._in_turn(address):
+                # Guesses that were sent all at once must not outrun their limit.
+                self._guesses.check(player, address)
+                if await self._work(lambda: _matches(hashed, password)):
+                    self._guesses.right(account.id, address)
+                    return
+        self._guesses.wrong(player, address)
+        raise Refusal("bad_login", "The username or the password is wrong.")
 
-    async def _in_turn(self, address: str | None, work: Callable[[], T]) -> T:
+    async def _work(self, work: Callable[[], T]) -> T:
+        if self._inline:
+            return work()
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    @asynccontextmanager
+    async def _in_turn(self, address: str | None) -> AsyncIterator[None]:
         waiting = self._waiting
         if waiting.total() >= WAITING or (address and waiting[address] >= WAITING_PER_ADDRESS):
             raise Refusal("busy", "Too many people are logging in. Try again shortly.")
         waiting[address] += 1
         try:
             async with self._turn:
-                # Guesses that were sent all at once must not outrun their limit.
-                self._failures.check(address)
-                if self._inline:
-                    return work()
-                return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+                yield
         finally:
             waiting -= Counter([address])
 
