@@ -1,6 +1,7 @@
-"""`playhall new`, `schema` and `export`."""
+"""`playhall new`, `check`, `schema` and `export`."""
 
 import json
+import logging
 import subprocess
 import sys
 
@@ -51,6 +52,12 @@ def test_a_name_that_cannot_be_used_makes_nothing(tmp_path, capsys, typed):
     assert main(["new", str(tmp_path / typed)]) == 1
     assert "starts with a letter" in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == []
+
+
+def test_late_ticks_are_logged_again_after_a_check(caplog):
+    caplog.set_level("WARNING", "playhall.ticks")
+    assert main(["check", "playhall.games", "--game", "rps", "--matches", "1"]) == 0
+    assert logging.getLogger("playhall.ticks").isEnabledFor(logging.WARNING)
 
 
 def test_new_overwrites_nothing(tmp_path, capsys):

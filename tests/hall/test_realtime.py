@@ -141,12 +141,6 @@ def spend(monkeypatch, cost):
     monkeypatch.setattr(Counter, "tick", slow)
 
 
-@pytest.fixture(autouse=True)
-def overruns_are_logged(caplog):
-    """`playhall check` turns them off, and other tests run it in this process."""
-    caplog.set_level("WARNING", "playhall.ticks")
-
-
 async def test_a_minute_with_8_ms_of_work_a_tick_has_3600_ticks(halls, monkeypatch, caplog):
     spend(monkeypatch, lambda: 0.008)
     async with halls(Counter) as hall:

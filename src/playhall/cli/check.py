@@ -3,6 +3,8 @@
 import logging
 import textwrap
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from playhall.cli.choice import add_target, chosen_games
@@ -30,17 +32,28 @@ def run(arguments: Namespace) -> int:
     from playhall.testing.check import check
 
     set_hypothesis_home_dir(user_cache_path("playhall") / "hypothesis")
-    # Ticks are checked as they run here, so their time says nothing about the game.
-    logging.getLogger("playhall.ticks").setLevel(logging.ERROR)
     failed = False
     for game in chosen_games(arguments):
         try:
-            report = check(game, arguments.matches, arguments.seconds, arguments.seed)
+            with _no_late_ticks():
+                report = check(game, arguments.matches, arguments.seconds, arguments.seed)
         except GameError as error:
             raise Failure(error) from None
         print(_tell(Rules(game), report), flush=True)
         failed |= report.finding is not None or not report.matches
     return int(failed)
+
+
+@contextmanager
+def _no_late_ticks() -> Iterator[None]:
+    """Ticks are checked as they run here, so their time says nothing about the game."""
+    ticks = logging.getLogger("playhall.ticks")
+    level = ticks.level
+    ticks.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        ticks.setLevel(level)
 
 
 def _tell(rules: Rules, report: "Report") -> str:
