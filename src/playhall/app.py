@@ -23,7 +23,7 @@ from playhall.server.endpoint import Endpoint
 from playhall.server.lag import Lag
 from playhall.server.native import native
 from playhall.server.port import Port
-from playhall.server.routes import api, authoring, health, operations, pages
+from playhall.server.routes import api, health, operations, pages
 from playhall.server.sockets import Application, Sockets
 from playhall.store import Store, StoreError
 
@@ -109,8 +109,7 @@ class Playhall:
         self.admin_secret = admin_secret
         self.metrics_secret = metrics_secret
         self.lag: Lag | None = None
-        routes: list[Routes] = [health.routes, self._operations]
-        routes += [api.routes, authoring.routes, pages.routes]
+        routes: list[Routes] = [health.routes, self._operations, api.routes, pages.routes]
         self.main = Entrance(native, routes, static)
         self._entrances = [self.main]
         self._hall: Hall | None = None

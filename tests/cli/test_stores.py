@@ -67,6 +67,13 @@ def test_an_operator_lists_clears_mutes_and_bans_beside_a_running_server(served,
     assert len(playhall("players", "list", "--limit", 7).splitlines()) == 8
 
 
+def test_a_name_and_a_reason_keep_their_joiners(served, playhall):
+    name, reason = "علی\u200cرضا", "بی\u200cادبی"
+    served.put(guests=[guest("d4", name)])
+    assert name in playhall("players", "ban", name, "--reason", reason)
+    assert [sanction.reason for sanction in served.read(sanctions.of, ["d4"])] == [reason]
+
+
 def test_a_backup_of_a_running_store_is_one_file_that_can_be_served(served, playhall, tmp_path):
     file = tmp_path / "backups/monday.db"
     assert "cannot be written" in playhall("backup", file, status=1)

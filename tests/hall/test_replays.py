@@ -8,7 +8,7 @@ from starlette.applications import Starlette
 from playhall import Game, Seat, Secret, action
 from playhall.hall.players import replays
 from playhall.server.access import ADDRESS
-from playhall.server.routes import authoring
+from playhall.server.routes import api
 from tests.support.hall import visit
 
 pytestmark = pytest.mark.virtual
@@ -40,7 +40,7 @@ class Notes(Game):
 
 
 async def get(hall, path, who=None, headers=None, **query):
-    app = Starlette(routes=authoring.routes(hall))
+    app = Starlette(routes=api.routes(hall))
 
     async def direct(scope, receive, send):
         await app({**scope, ADDRESS: None}, receive, send)
@@ -201,3 +201,12 @@ async def test_the_schema_has_a_games_actions_options_events_and_view(halls):
     assert (parts["view"], parts["events"]["properties"]) == ({"$ref": "#/$defs/Board"}, {})
     assert schema["$defs"]["Place"]["properties"]["cell"]["maximum"] == 8
     assert schema["$defs"]["Options"]["properties"]["turn_seconds"]["default"] == 90
+
+
+async def test_a_view_that_raises_is_the_servers_fault(halls, monkeypatch):
+    async with halls(Notes) as hall:
+        ann, _, replay = await playing(hall)
+        await ann.act("end")
+        monkeypatch.setattr(Notes, "view", lambda self, seat: 1 / 0)
+        response = await replay(ann)
+        assert (response.status_code, response.json()["error"]) == (500, "game_error")

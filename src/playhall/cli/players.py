@@ -9,6 +9,8 @@ from playhall.cli.failure import Failure
 from playhall.cli.options import number
 from playhall.cli.stores import add_store, database, store_url
 from playhall.hall.players.usernames import name_key
+from playhall.protocol.text import defuse
+from playhall.server import roster
 from playhall.store import players, sanctions
 from playhall.store.link import Link
 from playhall.store.players import Account
@@ -30,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
             "player",
             nargs="?" if name == "list" else None,
             metavar="PLAYER",
-            type=_printable,
+            type=_typed,
             help="An id, a username or a name.",
         )
         command.add_argument("--store", metavar="URL", default=SUPPRESS, help="As for `serve`.")
@@ -44,7 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     for name in _IMPOSE:
         add = action(name, f"{name.title()} a player, for a time or for good.").add_argument
         add("--for", dest="span", metavar="TIME", type=_span, help="Such as 30m, 12h or 7d.")
-        add("--reason", metavar="TEXT", type=_printable, default="", help="Shown to the player.")
+        add("--reason", metavar="TEXT", type=_typed, default="", help="Shown to the player.")
     for name, kind in _LIFT.items():
         action(name, f"Remove a player's {kind}.")
 
@@ -57,7 +59,7 @@ def run(arguments: Namespace) -> None:
             print(store.read(_listing, arguments.player, arguments.kind, arguments.limit))
             return
         account = store.read(_one, arguments.player)
-        who = f"{_printable(account.name)} ({account.id})"
+        who = f"{defuse(account.name)} ({account.id})"
         if action in _IMPOSE:
             until = time.time() + arguments.span if arguments.span else None
             sanction = Sanction(account.id, _IMPOSE[action], arguments.reason, until)
@@ -86,27 +88,16 @@ def _one(link: Link, text: str) -> Account:
 
 
 def _listing(link: Link, text: str | None, kind: Kind | None, most: int) -> str:
-    if text:
-        found = players.search(link, text, name_key(text), most)
-    elif kind:
-        ids = [sanction.player for sanction in sanctions.of_kind(link, kind)][:most]
-        known = players.by_id(link, ids)
-        found = [known[player] for player in ids if player in known]
-    else:
-        found = players.newest(link, most)
-    imposed: dict[str, list[Sanction]] = {account.id: [] for account in found}
-    for sanction in sanctions.of(link, imposed):
-        imposed[sanction.player].append(sanction)
     rows = [
         (
             account.id,
             "account" if account.person.registered else "guest",
             _when(account.created),
-            _printable(account.name),
-            "; ".join(map(_describe, imposed[account.id])),
+            defuse(account.name),
+            "; ".join(map(_describe, imposed)),
         )
-        for account in found
-        if kind is None or any(sanction.kind == kind for sanction in imposed[account.id])
+        for account, imposed in roster.look_up(link, text, kind, most)
+        if kind is None or any(sanction.kind == kind for sanction in imposed)
     ]
     if not rows:
         return "No players."
@@ -117,7 +108,7 @@ def _listing(link: Link, text: str | None, kind: Kind | None, most: int) -> str:
 
 def _describe(sanction: Sanction) -> str:
     until = f" until {_when(sanction.until)}" if sanction.until else ""
-    reason = f" ({_printable(sanction.reason)})" if sanction.reason else ""
+    reason = f" ({defuse(sanction.reason)})" if sanction.reason else ""
     return f"{_STATES[sanction.kind]}{until}{reason}"
 
 
@@ -125,9 +116,8 @@ def _when(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def _printable(text: str) -> str:
-    """Players' and games' text must not drive the operator's terminal."""
-    return "".join(c if c.isprintable() else "\ufffd" for c in text.strip())
+def _typed(text: str) -> str:
+    return defuse(text.strip())
 
 
 def _span(text: str) -> float:

@@ -34,6 +34,12 @@ def address_of(request: HTTPConnection) -> str | None:
     return address
 
 
+def bearer_of(request: HTTPConnection) -> str | None:
+    """Any other scheme is meant for a proxy, or for the app in which the hall is mounted."""
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
 def caller(scope: Scope) -> tuple[str | None, dict[str, str]]:
     """The host at the other end of an ASGI request, and its headers."""
     client = scope.get("client")

@@ -3,9 +3,9 @@
 import logging
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from heapq import nlargest
-from typing import Annotated, get_args
+from typing import Annotated, cast, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -14,10 +14,10 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from playhall.hall.hall import Hall
-from playhall.hall.players.usernames import name_key
 from playhall.hall.rooms.live_room import LiveRoom
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Person, Phase, TakenSeat
+from playhall.server import roster
 from playhall.server.routes import api
 from playhall.server.routes.meters import Meters
 from playhall.server.routes.pages import document
@@ -70,8 +70,8 @@ class PlayerRow(Struct):
     player: Person
     since: float
     sanctions: list[Sanction]
-    online: bool = False
-    room: str | None = None
+    online: bool
+    room: str | None
 
 
 class Ruling(Struct, forbid_unknown_fields=True):
@@ -88,13 +88,12 @@ def routes(hall: Hall, meters: Meters, secret: Secret) -> list[BaseRoute]:
     async def page(request: Request) -> Response:
         return document(request, "Playhall admin", "static/admin/main.js", "static/admin/admin.css")
 
-    def guarded(name: str, answer: Callable[[Request], Awaitable[object]], method: str) -> Route:
+    def guarded(name: str, answer: api.Answer, method: str) -> Route:
         async def checked(request: Request) -> object:
             secret.check(request)
             return await answer(request)
 
-        route = api.route(hall, f"/admin/api/{name}", checked)
-        return Route(route.path, route.endpoint, methods=[method])
+        return api.route(hall, f"/admin/api/{name}", checked, method)
 
     return [
         Route("/admin", page),
@@ -159,14 +158,14 @@ class Admin:
 
     async def players(self, request: Request) -> object:
         hall, kind = self._hall, request.query_params.get("kind") or None
-        kinds: dict[str | None, Kind] = {each: each for each in get_args(Kind)}
-        if kind is not None and kind not in kinds:
+        if kind not in (None, *get_args(Kind)):
             raise Refusal("bad_request", "`kind` is flag, mute or ban.")
-        rows = await hall.clerk.query(_players, _query(request), kinds.get(kind))
-        for row in rows:
-            room = hall.owner.seats.get(row.player.id)
-            row.online = row.player.id in hall.gateway.connections
-            row.room = room.code if room else None
+        found = await hall.clerk.query(roster.look_up, _query(request), cast(Kind, kind), ROWS)
+        rows = []
+        for account, imposed in found:
+            online, room = account.id in hall.gateway.connections, hall.owner.seats.get(account.id)
+            code = room.code if room else None
+            rows.append(PlayerRow(account.person, account.created, imposed, online, code))
         return {"players": rows}
 
     async def rule(self, request: Request) -> object:
@@ -193,21 +192,6 @@ def _own_row(live: LiveRoom) -> RoomRow:
     facts = live.room.facts
     size, seats = (len(facts.seats), facts.capacity), facts.seats[:SEATS_SHOWN]
     return RoomRow(facts.code, facts.game, facts.phase, *size, facts.private, seats)
-
-
-def _players(link: Link, text: str, kind: Kind | None) -> list[PlayerRow]:
-    if text:
-        found = players.search(link, text, name_key(text), ROWS)
-    elif kind:
-        ids = [sanction.player for sanction in sanctions.of_kind(link, kind)[:ROWS]]
-        known = players.by_id(link, ids)
-        found = [known[player] for player in ids if player in known]
-    else:
-        found = players.newest(link, ROWS)
-    rows = {account.id: PlayerRow(account.person, account.created, []) for account in found}
-    for sanction in sanctions.of(link, rows):
-        rows[sanction.player].sanctions.append(sanction)
-    return list(rows.values())
 
 
 def _carry_out(link: Link, ruling: Ruling) -> bool:

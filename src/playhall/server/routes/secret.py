@@ -8,7 +8,7 @@ from starlette.requests import Request
 
 from playhall.hall.allowance import Allowance
 from playhall.protocol.errors import Refusal
-from playhall.server.access import address_of, is_local_name
+from playhall.server.access import address_of, bearer_of, is_local_name
 
 SHORTEST = 16
 TRIES_A_MINUTE = 10
@@ -30,8 +30,7 @@ class Secret:
 
     def check(self, request: Request) -> None:
         """Raises a Refusal. Past the limit the right secret does too, or guessing could go on."""
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
+        if (given := bearer_of(request)) is None:
             raise Refusal("bad_token", "Send the secret as `Authorization: Bearer SECRET`.")
         address = address_of(request) or "loopback"
         self._failures.check(address)
