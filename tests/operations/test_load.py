@@ -131,6 +131,7 @@ class Leaf(Struct, tag=True, array_like=True):
 
 class Arguments(Struct, forbid_unknown_fields=True):
     even: Annotated[int, Meta(gt=100, multiple_of=2)]
+    bid: Annotated[int, Meta(gt=0, multiple_of=50)]
     below: Annotated[float, Meta(lt=-1)]
     word: Annotated[str, Meta(min_length=5, max_length=6)]
     pair: tuple[bool, int | None]

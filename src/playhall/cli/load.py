@@ -42,14 +42,14 @@ async def _run(arguments: Namespace) -> int:
     from playhall.load.crowd import Crowd, Plan
     from playhall.load.moves import Moves
     from playhall.load.run import Run, look_up
-    from playhall.server.logs import printable
+    from playhall.protocol.text import defuse
     from playhall.terminal.address import Address
 
     try:
         url = Address.parse(arguments.url).server
         game, schema = await look_up(url, arguments.game.strip().lower())
     except (ValueError, LookupError) as error:
-        raise Failure(printable(str(error))) from None
+        raise Failure(defuse(str(error))) from None
     usual = max(game.min_seats, min(game.max_seats, USUAL_SEATS, arguments.players))
     seats = arguments.seats or usual
     if not game.min_seats <= seats <= game.max_seats:
@@ -62,7 +62,7 @@ async def _run(arguments: Namespace) -> int:
     rooms = arguments.players // seats
     source = "its bot" if moves.rules else "guesses from its schema"
     who = f"{rooms * seats} players, {seats} to a room"
-    print(printable(f"Playing {game.name} at {url} with {who}, by {source}."), flush=True)
+    print(defuse(f"Playing {game.name} at {url} with {who}, by {source}."), flush=True)
     plan = Plan(url, game, rooms, seats, rate, arguments.options, arguments.transport)
     crowd = Crowd(plan, moves)
     progress = Run(crowd, arguments.seconds)

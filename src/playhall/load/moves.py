@@ -49,11 +49,11 @@ class Moves:
             case "boolean":
                 return random.random() < 0.5
             case "integer":
-                least, most = _bounds(schema, 1)
                 unit = schema.get("multipleOf", 1)
+                least, most = _bounds(schema, 1, REACH * unit)
                 return random.randint(math.ceil(least / unit), math.floor(most / unit)) * unit
             case "number":
-                return random.uniform(*_bounds(schema, 1e-9))
+                return random.uniform(*_bounds(schema, 1e-9, REACH))
             case "string":
                 return "".join(random.choices("aeinorst", k=self._size(schema, "Length")))
             case "array":
@@ -72,9 +72,9 @@ class Moves:
         return self._random.randint(least, min(schema.get(f"max{of}", least + 3), least + 3))
 
 
-def _bounds(schema: Schema, step: float) -> tuple[float, float]:
+def _bounds(schema: Schema, step: float, reach: float) -> tuple[float, float]:
     least = max(schema.get("minimum", -math.inf), schema.get("exclusiveMinimum", -math.inf) + step)
     most = min(schema.get("maximum", math.inf), schema.get("exclusiveMaximum", math.inf) - step)
     if least == -math.inf:
-        least = 0 if most > 0 else most - REACH
-    return least, max(least, 0) + REACH if most == math.inf else most
+        least = 0 if most > 0 else most - reach
+    return least, max(least, 0) + reach if most == math.inf else most

@@ -4,13 +4,10 @@ import asyncio
 from random import Random
 from time import perf_counter
 
-from playhall.client import Client
-from playhall.client.client import Status
+from playhall.client import Client, Refusal, Status, Update
 from playhall.game import Move
 from playhall.load.moves import Moves
 from playhall.load.tally import Tally
-from playhall.protocol.delta import Update
-from playhall.protocol.errors import Refusal
 
 PATIENCE = 6
 """Beats with no new view after which a bot that has nothing to say is overruled."""
@@ -24,7 +21,7 @@ class Lost(Exception):
 
 class Player:
     def __init__(self, client: Client, moves: Moves, rate: float, tally: Tally) -> None:
-        self.client = client
+        self._client = client
         self._moves = moves
         self._rate = rate
         self._tally = tally
@@ -40,7 +37,7 @@ class Player:
         self._tally.drops += status.link == "reconnecting"
 
     async def play(self) -> None:
-        client, loop = self.client, asyncio.get_running_loop()
+        client, loop = self._client, asyncio.get_running_loop()
         seen, idle, due = None, 0, loop.time()
         while True:
             due = max(due + self._random.uniform(0.5, 1.5) / self._rate, loop.time())
@@ -64,7 +61,7 @@ class Player:
     async def _make(self, move: Move) -> bool:
         tally, began = self._tally, perf_counter()
         try:
-            await self.client.act(move.action, **move.args)
+            await self._client.act(move.action, **move.args)
         except Refusal as why:
             tally.refusals[why.code] += 1
             tally.examples.setdefault(why.code, why.message)
@@ -75,7 +72,7 @@ class Player:
         return True
 
     async def _rematch(self) -> None:
-        client = self.client
+        client = self._client
         assert client.room is not None
         match = client.room.match
         self._tally.matches += client.room.host == client.player.id

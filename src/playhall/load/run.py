@@ -10,7 +10,7 @@ from playhall.engine.schema import Schema
 from playhall.load.crowd import Crowd
 from playhall.load.tally import Latencies, Tally
 from playhall.protocol.records import GameInfo
-from playhall.server.logs import printable
+from playhall.protocol.text import defuse
 
 FILLING_SECONDS = 120
 SATURATED = 0.85
@@ -88,7 +88,7 @@ class Run:
             *(("Failures", f"{n:,}: {why}") for why, n in tally.failures.most_common(10)),
         ]
         for name, text in rows:
-            print(printable(f"{name:<16}{text}"))
+            print(defuse(f"{name:<16}{text}"))
         if (self._cpu - self._cpu_began) / seconds > SATURATED and seconds > 1:
             print("These clients used a whole core, so the times are partly theirs. Run several.")
 

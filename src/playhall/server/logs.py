@@ -62,7 +62,7 @@ class _Plain(logging.Formatter):
         if skipped := getattr(record, "skipped", 0):
             message += f" ({skipped} more like this were left out)"
         # Only a record's own first line starts at the margin.
-        lines = "\n  | ".join(map(printable, f"{message}\n{trace}".rstrip().split("\n")))
+        lines = "\n  | ".join(map(_printable, f"{message}\n{trace}".rstrip().split("\n")))
         return f"{self.formatTime(record, '%Y-%m-%d %H:%M:%S')} {record.levelname} {lines}"
 
     def _texts(self, record: logging.LogRecord) -> tuple[str, str]:
@@ -122,7 +122,7 @@ class _Repeats(logging.Filter):
         return window.lines <= most
 
 
-def printable(text: str) -> str:
+def _printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
