@@ -23,7 +23,7 @@ def run(arguments: Namespace) -> None:
     from playhall.dev.reloader import Reloader
 
     arguments.options.complete(arguments)
-    if arguments.redis or arguments.dialect or (getattr(arguments, "workers", None) or 1) > 1:
+    if arguments.redis or arguments.dialect or (arguments.workers or 1) > 1:
         raise Failure("dev runs one process, with no dialects. Use `playhall serve` for those.")
     # Cached bytecode would hide a save of the same size within the same second.
     sys.dont_write_bytecode = True

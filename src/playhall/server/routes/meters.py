@@ -3,9 +3,10 @@
 import asyncio
 import math
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
+from functools import partial
+from itertools import accumulate, product
 
 from playhall.hall.hall import Hall
 from playhall.hall.matchmaking.orders import Pairing
@@ -48,12 +49,11 @@ class Meters:
         self.commits = Timings()
         self.lag = Timings()
         self.ticks = {name: Timings() for name, rules in hall.games.items() if rules.realtime}
-        self.waits = {
-            (name, ranked): Timings(LONG)
-            for name, rules in hall.games.items()
-            for ranked in (False, True)
-            if not rules.game.drop_in
-        }
+        queued = [name for name, rules in hall.games.items() if not rules.game.drop_in]
+        self.waits = defaultdict(
+            partial(Timings, LONG), {key: Timings(LONG) for key in product(queued, (False, True))}
+        )
+        """By game and whether ranked. `playhall dev` may bring more games as it runs."""
         self.saves = 0
         self.matches: Counter[tuple[str, str]] = Counter()
         """By game and the reason why they ended."""
