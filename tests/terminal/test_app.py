@@ -126,6 +126,16 @@ async def test_a_typed_code_picks_and_a_brawl(server, tmp_path):
         ann.keep("brawl")
 
 
+async def test_a_spectators_link_can_be_pasted_as_a_code(server, tmp_path):
+    async with terminal(server.url, tmp_path, "Ann") as ann, Client(server.url, name="Bob") as bob:
+        code = await bob.create("rps")
+        await ann.sees(code)
+        await ann.press("j")
+        ann.app.focused.value = f"{server.url}/r/{code}?watch"
+        await ann.press("enter")
+        await ann.sees("Throw a hand.")
+
+
 async def test_keys_move_a_square_in_the_arena(server, tmp_path):
     async with terminal(server.url, tmp_path, "Ann") as ann:
         await ann.choose("arena")

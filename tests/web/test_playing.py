@@ -115,6 +115,15 @@ def test_a_typed_code_works_and_a_wrong_one_is_explained(browser, server):
     expect_board(bob, ".........")
 
 
+def test_a_spectators_link_can_be_pasted_as_a_code(browser, server):
+    ann = arrive(browser, server.url, "Ann")
+    link = open_room(ann, "Tic-tac-toe")
+    bob = browser.open(server.url)
+    bob.get_by_label("Room code").fill(f"{link}?watch")
+    bob.keyboard.press("Enter")
+    expect(bob).to_have_url(link)
+
+
 def test_a_host_screen_takes_no_seat_and_can_kick(browser, server):
     screen = browser.open(server.url)
     bob = browser.open(open_room(screen, "Tic-tac-toe", tick=["Host screen"]))

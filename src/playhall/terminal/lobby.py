@@ -120,7 +120,8 @@ class LobbyScreen(HallScreen):
 
     def on_input_submitted(self, submitted: Input.Submitted) -> None:
         if submitted.input.id == "code" and submitted.value.strip():
-            self.hall.do(self.client.join, submitted.value.strip().rstrip("/").rpartition("/")[2])
+            link = submitted.value.strip().partition("?")[0]
+            self.hall.do(self.client.join, link.rstrip("/").rpartition("/")[2])
 
     def action_play(self) -> None:
         self.hall.do(self.client.request, requests.Queue(self._game.name))

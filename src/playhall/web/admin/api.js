@@ -1,5 +1,7 @@
 /** The admin API. The secret lasts as long as the tab, and travels only in a header. */
 
+import * as site from "../site/api.js";
+
 const KEY = "playhall-admin";
 
 export class SignedOut extends Error {}
@@ -16,16 +18,12 @@ export const secret = {
  * @returns {Promise<any>}
  */
 export async function call(path, body) {
-  // A header cannot carry other letters, and no secret has them.
-  const headers = { Authorization: `Bearer ${secret.get()?.replace(/[^ -~]/g, "?")}` };
-  const how = body ? { method: "POST", body: JSON.stringify(body) } : {};
-  const response = await fetch(`admin/api/${path}`, { headers, ...how }).catch(() => {
-    throw new Error("The server cannot be reached.");
-  });
-  if (response.ok) return response.json();
-  const refusal = await response.json().catch(() => null);
-  const message = refusal?.message ?? `The server answered with error ${response.status}.`;
-  if (response.status !== 401) throw new Error(message);
-  secret.forget();
-  throw new SignedOut(message);
+  try {
+    // A header cannot carry other letters, and no secret has them.
+    return await site.call(`admin/api/${path}`, secret.get()?.replace(/[^ -~]/g, "?"), body);
+  } catch (/** @type {any} */ error) {
+    if (error.cause?.status !== 401) throw error;
+    secret.forget();
+    throw new SignedOut(error.message);
+  }
 }

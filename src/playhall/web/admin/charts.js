@@ -1,7 +1,7 @@
 /** The node's recent past, one small chart for each figure. */
 
 import { h } from "playhall";
-import { shape } from "../site/chart.js";
+import { area } from "../site/chart.js";
 
 /** @typedef {Record<string, number>} Sample */
 
@@ -22,20 +22,16 @@ export function charts(history) {
     const values = history.map((sample) => sample[key]);
     const peak = Math.max(...values);
     const line = values.length > 1 ? values : [peak, peak];
-    const points = line
-      .map((value, i) => `${(100 * i) / (line.length - 1)},${100 - (96 * value) / (peak || 1)}`)
-      .join(" ");
-    const svg = shape("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" });
-    svg.append(
-      shape("polygon", { points: `0,100 ${points} 100,100` }),
-      shape("polyline", { points }),
-    );
+    const spots = line.map((value, i) => [
+      (100 * i) / (line.length - 1),
+      100 - (96 * value) / (peak || 1),
+    ]);
     return h(
       "figure",
       { class: "card gauge" },
       h("figcaption", { class: "muted" }, title),
       h("p", h("b", figure(line[line.length - 1])), h("span", { class: "muted" }, ` ${unit}`)),
-      h("div", { class: "plot", "aria-hidden": "true" }, svg),
+      h("div", { class: "plot", "aria-hidden": "true" }, area(spots)),
       h("small", { class: "muted" }, `Peak ${figure(peak)} since ${since}`),
     );
   });

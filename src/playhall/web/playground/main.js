@@ -4,7 +4,7 @@
 /** @import { GameInfo } from "../site/api.js" */
 
 import { fill, h, seatColor } from "playhall";
-import { get } from "../site/api.js";
+import { call, loadGames, reloadGames } from "../site/api.js";
 import { stage } from "../site/stage.js";
 import { button, form, messageOf, toast } from "../site/widgets.js";
 import { setupForm } from "./setup.js";
@@ -13,7 +13,7 @@ import { Table } from "./table.js";
 const POLL_MS = 200;
 
 /** @type {{version: number, broken: string | null, bug: string | null, late_join: string[]}} */
-let status = await get("playground/status");
+let status = await call("playground/status");
 let games = await loadGames();
 let game = games[0];
 let setup = setupForm(game);
@@ -40,13 +40,6 @@ attempt(async () => {
 });
 poll();
 
-/** @returns {Promise<GameInfo[]>} */
-async function loadGames() {
-  /** @type {[GameInfo[], Record<string, object>]} */
-  const [infos, pages] = await Promise.all([get("api/games"), get("games/index.json")]);
-  return infos.map((info) => ({ ...info, ...pages[info.name] }));
-}
-
 /**
  * One thing at a time, so that two clicks cannot open two rooms.
  * @param {() => Promise<unknown>} task
@@ -62,7 +55,7 @@ function choose(chosen) {
 }
 
 async function refresh() {
-  games = await loadGames();
+  games = await reloadGames();
   choose(games.find(({ name }) => name === game.name) ?? games[0]);
 }
 
@@ -78,7 +71,7 @@ async function reopen(why) {
 
 async function newMatch(why = "") {
   notice = why;
-  noticeVersion = (await get("playground/status")).version;
+  noticeVersion = (await call("playground/status")).version;
   await table.open(game, setup.read());
   settings.hidden = true;
   await watch();
@@ -91,7 +84,7 @@ async function watch() {
 async function poll() {
   const before = JSON.stringify([status, online]);
   const { version } = status;
-  online = await get("playground/status").then(
+  online = await call("playground/status").then(
     (now) => ((status = now), true),
     () => false,
   );

@@ -76,7 +76,7 @@ export class Match extends Emitter {
     return running ? (performance.now() - this.#shownAt) / 1000 : 0;
   }
 
-  /** The match clock of a realtime game, in seconds. */
+  /** The match clock, in seconds. */
   get time() {
     return (this.state.time ?? 0) + this.age;
   }

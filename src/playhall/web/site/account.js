@@ -1,26 +1,10 @@
-/** Who one is: arriving as a guest, naming oneself, registering, logging in and out. */
+/** One's account: naming oneself, registering, logging in and out. */
 
-/** @import { Options } from "../sdk/client.js" */
 /** @import { App, Screen } from "./app.js" */
 
-import { connect, h } from "playhall";
-import { ask, avatar, button, field, form, notice, toast } from "./widgets.js";
-
-const MOODS = "Brave Brisk Calm Clever Daring Eager Jolly Keen Lucky Merry Nimble Sly Sunny Witty";
-const BEASTS = "Badger Crane Falcon Fox Gecko Heron Koala Lynx Marten Otter Panda Raven Tiger Yak";
-/** @type {Record<string, string>} */
-const ENDINGS = {
-  replaced: "You are playing elsewhere",
-  logout: "You are logged out",
-  deleted: "Your account is deleted",
-  banned: "You are banned",
-};
-
-/** Connects at once, under a made-up name if need be, so that nothing stands before play. */
-export function arrive() {
-  const words = [MOODS, BEASTS].map((list) => list.split(" "));
-  return connect({ name: words.map((w) => w[Math.floor(Math.random() * w.length)]).join(" ") });
-}
+import { h } from "playhall";
+import { become } from "./visit.js";
+import { ask, button, field, form, portrait, toast } from "./widgets.js";
 
 /** @param {App} app */
 export function askName(app) {
@@ -36,48 +20,15 @@ export async function account(app, element) {
   if (!player) return;
   const kind = player.registered ? "Registered player" : "Guest, remembered by this browser";
   document.title = "Account · Playhall";
+  const href = `players/${encodeURIComponent(player.id)}`;
   element.append(
-    h(
-      "div",
-      { class: "person" },
-      avatar(player),
-      h("div", { class: "grow" }, h("h1", h("bdi", player.name)), h("p", { class: "muted" }, kind)),
-      h("a", { class: "button", href: `players/${encodeURIComponent(player.id)}` }, "My record"),
-    ),
+    portrait(player, kind, h("a", { class: "button", href }, "My record")),
     h("div", { class: "cards" }, !player.registered && guestCards(app), leaving(app)),
   );
 }
 
-/**
- * What is left once the connection is closed for good.
- * @type {Screen}
- */
-export function ended({ client }, element) {
-  const { code = "", message = "" } = client.closed ?? {};
-  const anew = () => location.assign(document.baseURI);
-  const here = () => become({ token: client.token ?? "" }).then(() => location.reload(), anew);
-  const ways =
-    code === "replaced"
-      ? [button("Play here", here, "primary"), button("Be another player", () => location.reload())]
-      : code in ENDINGS
-        ? button("Back to the hall", anew, "primary")
-        : button("Try again", () => location.reload(), "primary");
-  element.append(notice(ENDINGS[code] ?? "You are not connected", message, ways));
-}
-
 /** @param {App} app */
 function guestCards(app) {
-  /**
-   * @param {string} name
-   * @param {Record<string, string>} body
-   * @param {string} done
-   */
-  async function save(name, body, done) {
-    await change(app, name, body);
-    toast(done);
-    app.tell("navigate", undefined);
-  }
-
   /** @param {Record<string, string>} values */
   async function logIn({ username, password }) {
     if (app.committed) throw new Error("Finish or leave your match first.");
@@ -91,7 +42,7 @@ function guestCards(app) {
       "Name",
       "What others see. It need not be unique.",
       form(
-        (body) => save("rename", body, "Your name is saved."),
+        saving(app, "rename", "Your name is saved."),
         field("Name", nameInput(app)),
         h("button", "Save"),
       ),
@@ -100,7 +51,7 @@ function guestCards(app) {
       "Register",
       "Keep your record, and play from any device.",
       form(
-        (body) => save("register", body, "You are registered."),
+        saving(app, "register", "You are registered."),
         credentials("new-password", "At least 8 characters."),
         h("button", { class: "primary" }, "Register"),
       ),
@@ -124,28 +75,15 @@ function leaving(app) {
       h("p", { class: "muted" }, "Your name, ratings and history go for good."),
       registered && passwordField("current-password"),
     );
-  /** @param {Record<string, string>} body */
-  async function changePassword(body) {
-    await app.client.request("change_password", body);
-    toast("Your password is changed.");
-    app.tell("navigate", undefined);
-  }
-
-  const fresh = h("input", {
-    name: "new_password",
-    type: "password",
-    required: true,
-    autocomplete: "new-password",
-  });
   return [
     registered &&
       card(
         "Password",
         "Changing it logs you out everywhere else.",
         form(
-          changePassword,
+          saving(app, "change_password", "Your password is changed."),
           passwordField("current-password"),
-          field("New one", fresh),
+          passwordField("new-password", { label: "New one", name: "new_password" }),
           h("button", "Change"),
         ),
       ),
@@ -164,16 +102,6 @@ function leaving(app) {
 }
 
 /**
- * Makes this tab another player, from its next page on.
- * @param {Options} who
- */
-async function become(who) {
-  const client = connect(who);
-  await client.ping();
-  client.close();
-}
-
-/**
  * @param {App} app
  * @param {string} name
  * @param {object} body
@@ -181,6 +109,20 @@ async function become(who) {
 async function change(app, name, body) {
   await app.client.request(name, body);
   app.tell("change", undefined);
+}
+
+/**
+ * What a form of this screen submits to.
+ * @param {App} app
+ * @param {string} name
+ * @param {string} done
+ */
+function saving(app, name, done) {
+  return async (/** @type {object} */ body) => {
+    await change(app, name, body);
+    toast(done);
+    app.tell("navigate", undefined);
+  };
 }
 
 /** @param {App} app */
@@ -195,16 +137,15 @@ function nameInput({ client }) {
  */
 function credentials(autocomplete, hint) {
   const props = { name: "username", required: true, autocomplete: "username", spellcheck: false };
-  return [field("Username", h("input", props)), passwordField(autocomplete, hint)];
+  return [field("Username", h("input", props)), passwordField(autocomplete, { hint })];
 }
 
 /**
  * @param {string} autocomplete
- * @param {string} [hint]
+ * @param {{label?: string, name?: string, hint?: string}} [options]
  */
-function passwordField(autocomplete, hint) {
-  const props = { name: "password", type: "password", required: true, autocomplete };
-  return field("Password", h("input", props), hint);
+function passwordField(autocomplete, { label = "Password", name = "password", hint } = {}) {
+  return field(label, h("input", { name, type: "password", required: true, autocomplete }), hint);
 }
 
 /**

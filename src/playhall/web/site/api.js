@@ -20,20 +20,23 @@
  */
 
 /**
- * Resolves to the body, or rejects with a message for the player.
+ * Resolves to the body. Rejects with a message for the player, and the response as its `cause`.
  * @param {string} path
  * @param {string | null} [token]
+ * @param {object} [body] makes it a POST
  * @returns {Promise<any>}
  */
-export async function get(path, token) {
+export async function call(path, token, body) {
   /** @type {HeadersInit} */
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  const response = await fetch(path, { headers }).catch(() => {
+  const how = body && { method: "POST", body: JSON.stringify(body) };
+  const response = await fetch(path, { headers, ...how }).catch(() => {
     throw new Error("The server cannot be reached.");
   });
   if (response.ok) return response.json();
   const refusal = await response.json().catch(() => null);
-  throw new Error(refusal?.message ?? `The server answered with error ${response.status}.`);
+  const message = refusal?.message ?? `The server answered with error ${response.status}.`;
+  throw new Error(message, { cause: response });
 }
 
 /** @type {GameInfo[] | undefined} */
@@ -41,11 +44,11 @@ let known;
 
 /** The games and their pages. They are asked for once, so a match starts without a wait. */
 export async function loadGames() {
-  return (known ??= await fetchGames());
+  return known ?? reloadGames();
 }
 
-/** @returns {Promise<GameInfo[]>} */
-async function fetchGames() {
-  const [games, pages] = await Promise.all([get("api/games"), get("games/index.json")]);
-  return games.map((/** @type {GameInfo} */ game) => ({ ...game, ...pages[game.name] }));
+export async function reloadGames() {
+  /** @type {[GameInfo[], Record<string, object>]} */
+  const [games, pages] = await Promise.all([call("api/games"), call("games/index.json")]);
+  return (known = games.map((game) => ({ ...game, ...pages[game.name] })));
 }

@@ -126,6 +126,15 @@ export class App extends Emitter {
     if (this.client.room && !this.committed) await this.attempt("leave");
   }
 
+  /**
+   * @param {string} game
+   * @param {boolean} ranked
+   */
+  async queue(game, ranked) {
+    await this.vacate();
+    await this.attempt("queue", { game, ranked });
+  }
+
   /** Whether leaving would forfeit a match. */
   get committed() {
     const { room } = this.client;

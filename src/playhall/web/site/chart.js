@@ -13,11 +13,6 @@ export function ratingChart(points) {
     (100 * index) / (ratings.length - 1),
     (100 * (high - rating)) / (high - low),
   ]);
-  const svg = shape("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" });
-  svg.append(
-    shape("polygon", { points: `0,100 ${spots.join(" ")} 100,100` }),
-    shape("polyline", { points: spots.join(" ") }),
-  );
   const dot = h("i", { class: "dot" });
   const caption = h("figcaption", { class: "muted" });
 
@@ -42,7 +37,7 @@ export function ratingChart(points) {
         point(Math.round(share * (points.length - 1)));
       },
     },
-    svg,
+    area(spots),
     dot,
   );
   point(points.length - 1);
@@ -55,10 +50,23 @@ export function ratingChart(points) {
 }
 
 /**
+ * A line, filled below, that stretches to fit its parent.
+ * @param {number[][]} spots x and y in hundredths, from the top left
+ */
+export function area(spots) {
+  const svg = shape("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" });
+  svg.append(
+    shape("polygon", { points: `0,100 ${spots.join(" ")} 100,100` }),
+    shape("polyline", { points: spots.join(" ") }),
+  );
+  return svg;
+}
+
+/**
  * @param {string} tag
  * @param {Record<string, string>} attributes
  */
-export function shape(tag, attributes) {
+function shape(tag, attributes) {
   const element = document.createElementNS(SVG, tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   return element;

@@ -84,7 +84,7 @@ function joinForm(app) {
   });
   return form(
     // A whole link may be pasted.
-    ({ code }) => app.go(`r/${encodeURIComponent(code.trim().replace(/.*\/r\/|\//g, ""))}`),
+    ({ code }) => app.go(`r/${encodeURIComponent(code.trim().replace(/.*\/r\/|[?#].*|\//g, ""))}`),
     h("div", { class: "row" }, input, h("button", "Join")),
   );
 }
@@ -97,8 +97,6 @@ function joinForm(app) {
 function gameCard(app, game, index) {
   const { name, title, cover, min_seats, max_seats, drop_in } = game;
   const seats = min_seats === max_seats ? min_seats : `${min_seats}–${max_seats}`;
-  /** @param {boolean} ranked */
-  const queue = (ranked) => app.vacate().then(() => app.attempt("queue", { game: name, ranked }));
   return h(
     "article",
     { class: "game card", "aria-label": title },
@@ -112,8 +110,8 @@ function gameCard(app, game, index) {
     h(
       "div",
       { class: "ways" },
-      button("Play", () => queue(false), "primary"),
-      !drop_in && max_seats > 1 && button("Ranked", () => queue(true), "small"),
+      button("Play", () => app.queue(name, false), "primary"),
+      !drop_in && max_seats > 1 && button("Ranked", () => app.queue(name, true), "small"),
       game.bot && button("Play a bot", () => playBot(app, game), "small"),
       button("New room", () => create(app, game), "small"),
     ),

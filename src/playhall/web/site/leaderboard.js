@@ -4,7 +4,7 @@
 /** @import { Screen } from "./app.js" */
 
 import { h } from "playhall";
-import { get } from "./api.js";
+import { call } from "./api.js";
 import { avatar, playerName, table, tabs, tag, waiting } from "./widgets.js";
 
 /** @type {Screen} */
@@ -31,7 +31,7 @@ export async function leaderboard(app, element, _signal, name) {
   );
 
   /** @type {Standing[]} */
-  const standings = await get(`api/${path}?by=${byScore ? "score" : "rating"}`);
+  const standings = await call(`api/${path}?by=${byScore ? "score" : "rating"}`);
   const rows = standings.map((standing, index) => [
     h("b", { class: "place", "data-place": index + 1 }, index + 1),
     h(

@@ -3,7 +3,7 @@
 /** @import { Match } from "playhall" */
 
 import { fill, h } from "playhall";
-import { get } from "./api.js";
+import { call } from "./api.js";
 import { actionForms } from "./forms.js";
 
 const EVENTS_SHOWN = 8;
@@ -14,7 +14,7 @@ const LINE = 48;
  * @param {Match} match
  */
 export default async function mount(element, match) {
-  const schema = await get(`api/games/${match.room.game}/schema`);
+  const schema = await call(`api/games/${match.room.game}/schema`);
   const forms = actionForms(schema, (action, args) => match.act(action, args));
   const view = h("pre", { "aria-label": "View", tabIndex: 0 });
   const events = h("pre", { class: "muted", "aria-label": "Events" });

@@ -5,9 +5,9 @@
 /** @import { App, Screen } from "./app.js" */
 
 import { h } from "playhall";
-import { get } from "./api.js";
+import { call } from "./api.js";
 import { ratingChart } from "./chart.js";
-import { avatar, change, form, playerName, tag, waiting } from "./widgets.js";
+import { change, form, playerName, portrait, tag, waiting } from "./widgets.js";
 
 const OUTCOMES = {
   win: ["Won", "good"],
@@ -23,24 +23,14 @@ export async function profile(app, element, _signal, id) {
   element.append(waiting("Loading…"));
   /** @type {[{player: Person, since: number, games: GameRecord[]}, HTMLElement]} */
   const [{ player, since, games }, matches] = await Promise.all([
-    get(path),
+    call(path),
     history(app, id, path),
   ]);
   const day = new Date(since * 1000).toLocaleDateString([], { dateStyle: "long" });
   const about = `${player.registered ? "Registered player" : "Guest"}, here since ${day}`;
   document.title = `${player.name} · Playhall`;
   element.replaceChildren(
-    h(
-      "div",
-      { class: "person" },
-      avatar(player),
-      h(
-        "div",
-        { class: "grow" },
-        h("h1", h("bdi", player.name)),
-        h("p", { class: "muted" }, about),
-      ),
-    ),
+    portrait(player, about),
     h(
       "div",
       { class: "cards" },
@@ -87,7 +77,7 @@ async function history(app, id, path) {
 
   async function load() {
     /** @type {{matches: PastMatch[], next: string | null}} */
-    const { matches, next } = await get(`${path}/matches${query}`);
+    const { matches, next } = await call(`${path}/matches${query}`);
     list.append(...matches.map((match) => line(app, id, match)));
     query = `?after=${encodeURIComponent(next ?? "")}`;
     more.hidden = next === null;

@@ -4,7 +4,7 @@
 /** @import { Screen } from "./app.js" */
 
 import { Match, fill, h, shortcuts } from "playhall";
-import { get } from "./api.js";
+import { call } from "./api.js";
 import { verdict } from "./results.js";
 import { seatStrip } from "./seats.js";
 import { mount } from "./stage.js";
@@ -105,9 +105,9 @@ export async function replay(app, element, signal, id) {
  */
 async function load(address, token) {
   /** @type {Replay} */
-  const whole = await get(`${address}from=0`, token);
+  const whole = await call(`${address}from=0`, token);
   for (let page = whole; page.next !== null;) {
-    page = await get(`${address}from=${page.next}`, token);
+    page = await call(`${address}from=${page.next}`, token);
     whole.frames.push(...page.frames);
   }
   if (!whole.frames.length) throw new Error("This match has nothing to show.");

@@ -64,7 +64,6 @@ function next(app, { seats, you, match, game, ranked, needs }, players) {
   const others = seats.filter((seat) => seat !== own && !seat.bot);
   const keen = others.filter(({ ready }) => ready);
   const possible = seats.length >= needs;
-  const again = () => app.vacate().then(() => app.attempt("queue", { game, ranked }));
 
   function status() {
     if (!possible)
@@ -84,7 +83,7 @@ function next(app, { seats, you, match, game, ranked, needs }, players) {
         !own.ready &&
         possible &&
         button("Rematch", () => app.attempt("rematch", { accept: true }), "primary"),
-      own && button("New match", again, possible ? "" : "primary"),
+      own && button("New match", () => app.queue(game, ranked), possible ? "" : "primary"),
       h("a", { class: "button", href: `replays/${match}` }, "Replay"),
     ),
   ];

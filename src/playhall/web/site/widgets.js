@@ -35,6 +35,17 @@ export function playerName({ id, name, registered, bot }) {
 }
 
 /**
+ * The top of a screen about one player.
+ * @param {Person} player
+ * @param {string} about
+ * @param {Child} [action]
+ */
+export function portrait(player, about, action) {
+  const words = [h("h1", h("bdi", player.name)), h("p", { class: "muted" }, about)];
+  return h("div", { class: "person" }, avatar(player), h("div", { class: "grow" }, words), action);
+}
+
+/**
  * @param {Child} text
  * @param {string} [tone]
  */
