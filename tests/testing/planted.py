@@ -276,6 +276,68 @@ class ShowsANestedSecret(Nested):
         return int(self.members[1].role == "wolf")
 
 
+class Drew(Struct):
+    cards: list[int]
+
+
+class Draws(Sound):
+    events = (Played, Drew)
+
+    def played(self, ctx, card):
+        self.hands[self.turn].append(self.deck.pop())
+        self.drew(ctx, self.turn, self.hands[self.turn][-1])
+        if len(self.pile) > 4:
+            ctx.finish(winners=[])
+
+    def drew(self, ctx, seat, card):
+        ctx.emit(Drew([card]), to=seat)
+
+
+class TellsADraw(Draws):
+    def drew(self, ctx, seat, card):
+        ctx.emit(Drew([card]))
+
+
+class TellsTheDeal(Draws):
+    def on_join(self, ctx, seat):
+        ctx.emit(Drew(self.hands[seat]))
+
+
+class TellsABid(Sound):
+    bids: Secret[dict[Seat, int]] = {}
+
+    @action
+    def bid(self, ctx, seat, amount: Annotated[int, Meta(ge=30, le=40)]):
+        self.bids[seat] = amount
+        ctx.emit(Played(amount))
+
+
+class TellsInATick(Sound):
+    tick_rate = 10
+
+    def tick(self, ctx, dt):
+        ctx.emit(Played(self.deck[0]))
+
+
+class DrawsOpenly(TellsADraw):
+    shown: set[int] = set()
+
+    def drew(self, ctx, seat, card):
+        self.shown.add(card)
+        super().drew(ctx, seat, card)
+
+
+class Hints(Draws):
+    """Its events tell of secrets on purpose, or hold a secret's value by chance."""
+
+    coins: Hidden[list[int]] = []
+
+    def drew(self, ctx, seat, card):
+        self.coins = [ctx.random.randrange(2) for _ in range(10)]
+        ctx.emit(Drew([seat, card % 2, ctx.random.randrange(2), sum(self.coins), len(self.deck)]))
+        ctx.emit(Drew(self.deck[-2:]), to=seat)
+
+
 class Unrepeatable(Sound):
     luck: float = 0
 

@@ -41,6 +41,10 @@ BUGS = [
     ("ShowsSpectators", SECRET, "view(None) depends on self.hands[1]", 0),
     ("ShowsTheDeck", SECRET, "depends on self.deck", 0),
     ("ShowsANestedSecret", SECRET, "depends on self.members[1].role", 0),
+    ("TellsADraw", SECRET, "`drew.cards[0]` tells everyone a value of self.hands[", 1),
+    ("TellsTheDeal", SECRET, "`drew.cards[0]` tells everyone a value of self.hands[0]", 0),
+    ("TellsABid", SECRET, "`played.card` tells everyone a value of self.bids[", 1),
+    ("TellsInATick", SECRET, "`played.card` tells everyone a value of self.deck", 1),
 ]
 
 
@@ -66,6 +70,13 @@ def test_sizes_played_cards_and_moves_that_are_hard_to_find_raise_no_alarm(name)
     report = examine(getattr(planted, name), 10 if name == "Password" else 60)
     assert report.finding is None
     assert report.finished > 0
+
+
+@pytest.mark.parametrize("name", ["Draws", "DrawsOpenly", "Hints"])
+def test_events_that_tell_of_a_secret_on_purpose_raise_no_alarm(name):
+    report = examine(getattr(planted, name), 30)
+    assert report.finding is None
+    assert "play" in report.accepted
 
 
 def test_rules_that_use_outside_randomness_are_reported():

@@ -58,13 +58,9 @@ class Search:
         return None
 
     def _try(self, match: Match, seat: Seat, name: str) -> dict[str, Any] | None:
-        action, before, thorough = (
-            match.rules.actions[name],
-            encode_frame(match.frame),
-            self.thorough,
-        )
-        tries: Iterator[dict[str, Any]] = self._values(type_info(action.arguments), 0)
-        for args in tries:
+        action = match.rules.actions[name]
+        before, thorough = encode_frame(match.frame), self.thorough
+        for args in self.arguments(name):
             self._seating.inputs += 1
             try:
                 act = Act(name, msgspec.Raw(msgspec.json.encode(args)))
@@ -82,6 +78,9 @@ class Search:
             if match.over or (effects and effects.ejected) or encode_frame(match.frame) != before:
                 return args
         return None
+
+    def arguments(self, action: str) -> Iterator[dict[str, Any]]:
+        return self._values(type_info(self._seating.rules.actions[action].arguments), 0)
 
     def _values(self, info: types.Type, depth: int) -> Iterator[Any]:
         """Values of a type as they are sent, in a random order."""

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
 from playhall.engine import bugs
 from playhall.engine.audience import Audience, Viewer
 from playhall.engine.context import Effects
-from playhall.engine.frame import Frame
+from playhall.engine.frame import Frame, encode_frame
 from playhall.engine.match import Match
 from playhall.engine.matches import open_match
 from playhall.engine.rules import Rules
@@ -40,6 +40,17 @@ class BrokenRule(AssertionError):
         self.detail = detail
 
 
+class Input(NamedTuple):
+    """A call that the match has had, for `inspect`."""
+
+    method: str
+    """The match's own, or "" for a call that changes the room too, and cannot be repeated."""
+    args: tuple[Any, ...]
+    before: bytes
+    worked_on: Game
+    effects: Effects | None
+
+
 class _Link:
     congested = False
 
@@ -67,8 +78,7 @@ class Seating:
         self.ejected: dict[Seat, str] = {}
         self.edited = False
         """The test has had the state in its hands since the last input."""
-        self.inspect: Callable[[Game, Effects | None], None] | None = None
-        """Called after each input, with the object that the rules worked on."""
+        self.inspect: Callable[[Input], None] | None = None
         self.inputs = 0
         self._arrivals = 0
         if game.spectators:
@@ -103,6 +113,7 @@ class Seating:
             match.resume()
         self.inputs += 1
         game = match.ctx.frame.game
+        before = b"" if self.inspect is None else encode_frame(match.frame)
         call(*args)
         if self.rules.realtime:
             match.flush()
@@ -121,7 +132,8 @@ class Seating:
                     self.ejected[seat] = reason
                     self.leave(seat)
         if self.inspect is not None and not bugs.caught.get():
-            self.inspect(game, effects)
+            method = call.__name__ if hasattr(match, call.__name__) else ""
+            self.inspect(Input(method, args, before, game, effects))
 
     def _watch(self, seat: Seat | None) -> None:
         viewer = Viewer(_Link(), False)
@@ -186,6 +198,17 @@ class Seating:
         self.heard = {seat: [] for seat in self.heard}
         self.match = open_match(self.rules, self.room, self.audience, frame)
         return self.match
+
+    def double(self, frame: Frame[Game]) -> Match:
+        """A match on the side, to try inputs on. It has a viewer, or it would not tick."""
+        audience = Audience(self.rules)
+        for present in self.audience.viewers[:1]:
+            viewer = Viewer(_Link(), False)
+            viewer.seat = present.seat
+            audience.add(viewer)
+        match = open_match(self.rules, self.room, audience, frame)
+        match.resume()
+        return match
 
     def connect(self, seat: Seat, connected: bool) -> None:
         taken = self.room.at(seat)

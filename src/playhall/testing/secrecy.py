@@ -4,7 +4,9 @@ Only the values inside a secret are changed. Its lengths, its keys and whether a
 stay, so a view may tell the size of a hand, or who has voted.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from random import Random
 from typing import Any, NamedTuple
 
@@ -41,20 +43,24 @@ class _Leaf(NamedTuple):
     place: _Place
 
 
+class Spot(NamedTuple):
+    secret: str
+    owner: Seat | None
+    number: int
+
+
 class Secrecy:
     def __init__(self, game: type[Game]) -> None:
         self._info = types.type_info(game)
         self._decode = msgspec.msgpack.Decoder(game).decode
-        self._marked = "'secret':" in repr(self._info)
+        self.marked = "'secret':" in repr(self._info)
 
     def leak(self, game: Game, seats: Iterable[Seat | None]) -> str | None:
         """Says which secret one of these seats can see something of."""
-        if not self._marked:
+        if not self.marked:
             return None
-        stored = msgspec.msgpack.encode(game)
-        box = [msgspec.msgpack.decode(stored)]
-        leaves = list(_leaves(self._info, box, 0, _Place("self")))
-        others = _replacements(leaves, Random(stored))
+        box, leaves = self._open(game)
+        others = _replacements(leaves, Random(msgspec.msgpack.encode(game)))
         for seat in seats:
             unseen = [pair for pair in others if pair[0].place.owner != seat]
             if not unseen:
@@ -75,19 +81,41 @@ class Secrecy:
             )
         return None
 
+    def values(self, game: Game) -> dict[Spot, Any]:
+        """Each secret value, by where it is."""
+        counts: defaultdict[str | None, Iterator[int]] = defaultdict(count)
+        return {
+            Spot(place.secret or "", place.owner, next(counts[place.secret])): value
+            for _, _, value, _, place in self._open(game)[1]
+        }
+
+    def vary(self, game: Game, random: Random) -> Game:
+        """A copy with some of its secret values changed. Raises if that is no valid state."""
+        box, leaves = self._open(game)
+        changes = [pair for pair in _replacements(leaves, random) if random.random() < 0.25]
+        return self._changed(box, changes)
+
+    def _open(self, game: Game) -> tuple[list[Any], list[_Leaf]]:
+        box = [msgspec.msgpack.decode(msgspec.msgpack.encode(game))]
+        return box, list(_leaves(self._info, box, 0, _Place("self")))
+
     def _view(
         self, box: list[Any], changes: Sequence[tuple[_Leaf, Any]], seat: Seat | None
     ) -> bytes | None:
         """None if the changed state makes no sense to the game."""
+        try:
+            return to_json(self._changed(box, changes).view(seat))
+        except Exception:
+            return None
+
+    def _changed(self, box: list[Any], changes: Sequence[tuple[_Leaf, Any]]) -> Game:
         for leaf, value in changes:
             leaf.holder[leaf.key] = value
             group = leaf.place.group
             if group is not None and len(set(map(repr, group))) < len(group):
                 leaf.holder[leaf.key] = leaf.value
         try:
-            return to_json(self._decode(msgspec.msgpack.encode(box[0])).view(seat))
-        except Exception:
-            return None
+            return self._decode(msgspec.msgpack.encode(box[0]))
         finally:
             for leaf, _ in changes:
                 leaf.holder[leaf.key] = leaf.value

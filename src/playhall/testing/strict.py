@@ -10,9 +10,9 @@ from playhall.engine.context import Effects
 from playhall.engine.encoding import to_json
 from playhall.engine.frame import encode_frame
 from playhall.game import Game, Seat
-from playhall.testing import roundtrip
+from playhall.testing import broadcasts, roundtrip
 from playhall.testing.moves import Search
-from playhall.testing.seating import BrokenRule
+from playhall.testing.seating import BrokenRule, Input
 from playhall.testing.secrecy import Secrecy
 from playhall.testing.table import G, Table
 
@@ -41,25 +41,29 @@ class StrictTable(Table[G]):
             self._check_views()
             self._check_progress()
 
-    def _inspect(self, worked_on: Game, effects: Effects | None) -> None:
+    def _inspect(self, last: Input) -> None:
         if self.result is not None and self.result.reason == "void":
             raise BrokenRule(
                 "The match is void", "`on_start`, `on_join` or a job's `failed` raised Refused."
             )
-        inputs = self.seating.inputs
+        inputs, worked_on = self.seating.inputs, last.worked_on
         if not self._ticking or inputs <= self._thorough_until or inputs % 16 == 0:
             copy = msgspec.msgpack.decode(encode_frame(worked_on), type=type(worked_on))
             if found := roundtrip.difference(worked_on, copy):
                 raise BrokenRule("State changes when it is stored", found)
-        if effects is not None:
-            self._check_events(effects)
+        if last.effects is not None and last.effects.events:
+            self._check_events(last.effects)
+            self._check_broadcasts(last)
         if not self._ticking:
             self._check_views()
             self._check_progress()
 
+    @property
+    def _viewers(self) -> list[Seat | None]:
+        return [*self.players, *([None] if self.seating.rules.game.spectators else [])]
+
     def _check_views(self) -> None:
-        seating, rules = self.seating, self.seating.rules
-        seats = [*self.players, *([None] if rules.game.spectators else [])]
+        seating, rules, seats = self.seating, self.seating.rules, self._viewers
         # The engine's own copy has been through `view` already, which may have changed it.
         game: Game = rules.decode_frame(seating.saved).game
         for seat in seats[-1:] if rules.shared_view else seats:
@@ -77,6 +81,13 @@ class StrictTable(Table[G]):
             event = msgspec.json.decode(message.data)
             kind = kinds[event["name"]]
             _check_type(msgspec.json.encode(event["data"]), kind, kind.__name__, "An event")
+
+    def _check_broadcasts(self, last: Input) -> None:
+        secrecy = _secrecy(self.seating.rules.game)
+        if self.result is not None or not secrecy.marked or not last.method:
+            return
+        if leak := broadcasts.leak(self.seating, secrecy, self._viewers, last):
+            raise BrokenRule("A secret shows", leak)
 
     def _check_progress(self) -> None:
         seating, match = self.seating, self.seating.playing()
