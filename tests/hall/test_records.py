@@ -93,3 +93,23 @@ async def test_a_delivery_that_a_stop_cuts_short_is_made_after_the_restart(halls
     async with halls(hooks=Hooks(on_result=on_result)):
         await asyncio.sleep(20)
     assert calls == [match, match]
+
+
+async def test_thrown_rematches_stop_paying_after_five_matches(halls):
+    async with halls() as hall:
+        pair = [await visit(hall, name) for name in ("Ann", "Bob")]
+        for player in pair:
+            await player.do("queue", game="rps", ranked=True)
+        await settle()
+        ann, bob = pair
+        for number in range(1, 8):
+            assert (ann.room["phase"], ann.room["ranked"]) == ("playing", number <= 5)
+            for _ in range(3):
+                await ann.act("throw", hand="rock")
+                await bob.act("throw", hand="scissors")
+            for player in pair:
+                await player.do("rematch", accept=True)
+            await settle()
+        best, _ = (await ann.do("leaderboard", game="rps"))["standings"]
+        assert (best["name"], best["wins"], round(best["rating"])) == ("Ann", 5, 2011)
+        assert ann.room["series"]["matches"] == 7
