@@ -97,3 +97,12 @@ async def test_any_origin_may_be_let_in_but_never_with_credentials():
     response = await ask(POLL, origins=["*"], origin="https://anyone.test")
     assert (response.status_code, response.headers["access-control-allow-origin"]) == (200, "*")
     assert "access-control-allow-credentials" not in response.headers
+
+
+@pytest.mark.parametrize("path", ["/", POLL])
+async def test_a_domain_that_was_pointed_at_this_machine_gets_neither_pages_nor_polls(path):
+    endpoint = Endpoint(lambda link, peer: DEAF, Settings(), Access())
+    transport = httpx.ASGITransport(Port(endpoint))
+    async with httpx.AsyncClient(transport=transport, base_url="http://game.test:8000") as http:
+        with endpoint.running():
+            assert (await http.get(path)).status_code == 403

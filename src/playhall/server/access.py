@@ -40,13 +40,6 @@ def bearer_of(request: HTTPConnection) -> str | None:
     return token.strip() if scheme.lower() == "bearer" else None
 
 
-def caller(scope: Scope) -> tuple[str | None, dict[str, str]]:
-    """The host at the other end of an ASGI request, and its headers."""
-    client = scope.get("client")
-    pairs = ((name.decode("latin-1"), value.decode("latin-1")) for name, value in scope["headers"])
-    return client[0] if client else None, fold_headers(pairs)
-
-
 def is_local_name(authority: str) -> bool:
     """Whether a Host header is one that no stranger's DNS server can point at this machine."""
     name = authority.partition(":")[0].lower()
@@ -63,6 +56,14 @@ class Access:
             self._proxies = [ip_network(proxy.strip(), strict=False) for proxy in proxies]
         except ValueError as error:
             raise ValueError(f"A trusted proxy is an IP address or network: {error}.") from None
+
+    def caller(self, scope: Scope) -> tuple[str | None, dict[str, str]]:
+        """The host at the other end of an ASGI request, and its headers, after `check_name`."""
+        client, server = scope.get("client"), scope.get("server")
+        host, raw = client[0] if client else None, scope["headers"]
+        headers = fold_headers([(n.decode("latin-1"), v.decode("latin-1")) for n, v in raw])
+        self.check_name(host, headers, server[1] if server else None)
+        return host, headers
 
     def address(self, host: str | None, headers: Mapping[str, str]) -> str | None:
         """`host` is the far end of the socket, or None on a Unix socket."""

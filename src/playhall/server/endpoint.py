@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from functools import partial
 from time import monotonic
 
+from starlette.datastructures import Headers
 from starlette.requests import Request
-from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 from websockets.frames import CloseCode
 
 from playhall.hall.settings import Settings
 from playhall.server import denial
-from playhall.server.access import Access, Peer, caller
+from playhall.server.access import Access, Peer
 from playhall.server.asgi_socket import AsgiSocket
 from playhall.server.denial import Denial
 from playhall.server.lag import Lag, LaggedLink
@@ -24,6 +24,7 @@ from playhall.server.siblings import Siblings
 from playhall.wire.engineio import opening
 from playhall.wire.websocket import text_frame
 
+_POLL_HEADERS = Headers({**denial.HEADERS, "content-type": "text/plain; charset=utf-8"}).raw
 _OLD_CLIENT = (
     "Unsupported protocol version: this server speaks Engine.IO 4 (EIO=4). "
     "Use a client for Socket.IO 3 or later."
@@ -124,26 +125,32 @@ class Endpoint:
             socket.attach(admitted.probe)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        query = scope["query_string"].decode("latin-1")
+        over_socket = scope["type"] == "websocket"
+        if over_socket:
+            await receive()
         try:
-            if scope["type"] == "websocket":
-                await receive()
-                socket = AsgiSocket(self.settings)
-                admitted = self.admit("websocket", query, *caller(scope))
-                if isinstance(admitted, Peer):
-                    socket.write(self.open(socket, admitted))
-                else:
-                    self.probe(socket, admitted)
-                await socket.run(receive, send)
+            transport, query = "websocket" if over_socket else "polling", scope["query_string"]
+            admitted = self.admit(transport, query.decode("latin-1"), *self.access.caller(scope))
+            if over_socket:
+                await self._socket(admitted).run(receive, send)
                 return
-            body = await self._poll(Request(scope, receive), query)
+            body = await self._poll(admitted, Request(scope, receive))
         except Denial as denied:
             await denied.answer(scope, receive, send)
         else:
-            await Response(body, 200, denial.HEADERS, "text/plain")(scope, receive, send)
+            headers = [*_POLL_HEADERS, (b"content-length", b"%d" % len(body))]
+            await send({"type": "http.response.start", "status": 200, "headers": headers})
+            await send({"type": "http.response.body", "body": body})
 
-    async def _poll(self, request: Request, query: str) -> bytes:
-        admitted = self.admit("polling", query, *caller(request.scope))
+    def _socket(self, admitted: Peer | Polling | None) -> AsgiSocket:
+        socket = AsgiSocket(self.settings)
+        if isinstance(admitted, Peer):
+            socket.write(self.open(socket, admitted))
+        else:
+            self.probe(socket, admitted)
+        return socket
+
+    async def _poll(self, admitted: Peer | Polling | None, request: Request) -> bytes:
         if isinstance(admitted, Polling) and request.method == "POST":
             await admitted.post(request)
             return b"ok"

@@ -4,20 +4,25 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 from starlette.applications import Starlette
-from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, RedirectResponse, Response
-from starlette.routing import BaseRoute, Match, Mount, Route, WebSocketRoute
+from starlette.routing import BaseRoute, Match, Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from playhall.server.access import ADDRESS, caller
+from playhall.server.access import ADDRESS
 from playhall.server.denial import Denial
 from playhall.server.endpoint import Endpoint
 
 PATH = "/socket.io"
 CLIENT_BUILDS = "https://cdn.socket.io/4.8.1"
+
+
+def inner_path(scope: Scope) -> str:
+    """A request's path, without the prefix at which the port is mounted."""
+    path: str = scope["path"]
+    return "/" + path.removeprefix(scope.get("root_path", "") + "/").lstrip("/")
 
 
 class Port:
@@ -28,33 +33,33 @@ class Port:
     ) -> None:
         self.endpoint = endpoint
         self._static = static
-        origins = endpoint.access.origins
-        cors = Middleware(
-            CORSMiddleware,
-            allow_origins=origins,
-            allow_methods=["GET", "POST"],
-            allow_headers=["*"],
-            allow_credentials="*" not in origins,
-        )
-        self._app = Starlette(
-            routes=[
-                *(Route(path, endpoint) for path in (f"{PATH}/", PATH)),
-                *(WebSocketRoute(path, endpoint) for path in (f"{PATH}/", PATH)),
-                *(Route(f"{PATH}/socket.io{end}", self._client) for end in (".js", ".min.js")),
-                *([_Folder(static)] if static else []),
-                *routes,
-            ],
-            middleware=[cors] if origins else [],
-        )
+        clients = [Route(f"{PATH}/socket.io{end}", self._client) for end in (".js", ".min.js")]
+        self._pages = Starlette(routes=[*clients, *([_Folder(static)] if static else []), *routes])
+        self._app: ASGIApp = self._route
+        if origins := endpoint.access.origins:
+            self._app = CORSMiddleware(
+                self._route,
+                allow_origins=origins,
+                allow_methods=["GET", "POST"],
+                allow_headers=["*"],
+                allow_credentials="*" not in origins,
+            )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        access, (host, headers) = self.endpoint.access, caller(scope)
+        await self._app(scope, receive, send)
+
+    async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # Starlette's layers would be passed again for each poll and each message.
+        if inner_path(scope).removesuffix("/") == PATH:
+            await self.endpoint(scope, receive, send)
+            return
+        access = self.endpoint.access
         try:
-            access.check_name(host, headers, (scope.get("server") or (None, None))[1])
+            address = access.address(*access.caller(scope))
         except Denial as denied:
             await denied.answer(scope, receive, send)
         else:
-            await self._app({**scope, ADDRESS: access.address(host, headers)}, receive, send)
+            await self._pages({**scope, ADDRESS: address}, receive, send)
 
     async def _client(self, request: Request) -> Response:
         name = request.url.path.rpartition("/")[2]

@@ -16,6 +16,7 @@ from starlette.staticfiles import StaticFiles
 
 import playhall.web
 from playhall.hall.hall import Hall
+from playhall.server.port import inner_path
 
 _WEB = Path(playhall.web.__file__).parent
 _SCREENS = (
@@ -116,10 +117,10 @@ def routes(hall: Hall) -> list[BaseRoute]:
 def document(request: Request, title: str, script: str, style: str | None = None) -> Response:
     """A page that runs the module `script`. Its addresses are relative to the hall's root."""
     # A relative base holds under any prefix, even one that a proxy strips unannounced.
-    depth = request.scope["path"].removeprefix(request.scope.get("root_path", "") + "/")
+    depth = inner_path(request.scope).count("/") - 1
     sheets = filter(None, ("static/site/site.css", style))
     text = _DOCUMENT.format(
-        base="../" * depth.lstrip("/").count("/") or "./",
+        base="../" * depth or "./",
         title=html.escape(title),
         styles="\n".join(f'<link rel="stylesheet" href="{html.escape(s)}">' for s in sheets),
         import_map=_IMPORT_MAP,
