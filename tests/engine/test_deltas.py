@@ -141,6 +141,7 @@ def test_snapshot_plus_deltas_is_the_view_in_python(clients):
     assert any(
         b'=="' in m.data for client in clients for m in client.messages if m.name == b"delta"
     )
+    assert any(b"[-1,[" in m.data for client in clients for m in client.messages)
     assert names.count(b"delta") > 3 * names.count(b"state")
 
 
@@ -298,6 +299,38 @@ def test_taking_the_head_off_a_list_does_not_resend_the_rest():
     log[:] = [*log[2:], "new"]
     stage.update()
     assert patch(client) == [0, [0, [], 0, [], 48, ["new"]]]
+
+
+def test_items_that_enter_and_leave_a_moving_list_do_not_resend_the_rest():
+    units, march, stage = marching(30, lambda units, seat: {"seen": list(shown)})
+    shown = [units[n] for n in range(30) if n not in (0, 12, 13)]
+    client = stage.join(0)
+    for _ in range(3):
+        march()
+        stage.update()
+    shown[:] = [units[n] for n in range(30) if n != 20]
+    march()
+    stage.update()
+    edits = patch(client)[1]
+    assert edits[:2] == [-1, [msgspec.structs.asdict(units[0])]]
+    assert len(edits[::2]) <= 6
+
+
+def test_a_key_that_changes_only_its_type_stays():
+    state = {1: "a"}
+    stage = Stage(lambda seat: {"names": state})
+    stage.join(0)
+    stage.update()
+    state["1"] = state.pop(1)
+    stage.update()
+
+
+def test_a_field_may_be_named_as_a_keyword():
+    trip = msgspec.defstruct("Trip", [("from", int)])
+    stage = Stage(lambda seat: {"trips": [trip(stage.frame.tick)]})
+    stage.join(0)
+    for _ in range(3):
+        stage.update()
 
 
 def test_neighbours_share_a_message_and_crossing_cells_needs_no_whole_view():

@@ -5,6 +5,7 @@ or a `Subset` of it. A `Place` says which tracks a client is on; those in one pl
 view get one patch.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -13,25 +14,68 @@ from msgspec.structs import astuple
 
 from playhall.engine.mirror import Mirror, Patch
 from playhall.engine.shapes import (
+    Address,
     Field,
     Shape,
     addresses,
+    comparable,
     key_address,
     key_name,
-    plain,
     shape_of,
 )
 from playhall.game.grid import Subset
+
+Keys = frozenset[Any]
 
 _encode = msgspec.json.Encoder().encode
 _WHOLE = Shape((Field("", "", exact=False),))
 """The shape of a view that cannot be split."""
 
 
+class _Pieces(dict[Any, bytes]):
+    """The text of one edit for each key, made when it is first asked for."""
+
+    __slots__ = ("_edit",)
+
+    def __init__(self, edit: Callable[[Any], tuple[Address, Patch | None]]) -> None:
+        self._edit = edit
+
+    def __missing__(self, key: object) -> bytes:
+        edit = self._edit(key)
+        text = self[key] = b"" if edit[1] is None else _encode(edit)[1:-1]
+        return text
+
+
+class _Entries:
+    """What one round did to each entry of a dict. Patches for its subsets are joined from these."""
+
+    __slots__ = ("_edits", "_puts", "_removals", "_steps")
+
+    def __init__(self, mirror: Mirror, source: Any) -> None:
+        edits = zip(mirror.edits[::2], mirror.edits[1::2], strict=True)
+        self._edits = {key: _encode((key_address(key), patch))[1:-1] for key, patch in edits}
+        self._steps = _Pieces(lambda key: (key_address(key), mirror.motion_of(key)))
+        self._puts = _Pieces(lambda key: (key_name(key), [source[key]]))
+        self._removals = _Pieces(lambda key: (key_name(key), []))
+
+    def patch(self, leg: "Leg", chosen: Keys, entered: Keys) -> bytes:
+        assert leg.window is not None
+        kept = chosen - entered if entered else chosen
+        pieces = list(map(self._edits.get, kept)) if self._edits else []
+        if leg.late:
+            pieces += map(self._steps.__getitem__, leg.late & kept)
+        if entered:
+            pieces += map(self._puts.__getitem__, entered)
+        if len(kept) < len(leg.window):
+            pieces += map(self._removals.__getitem__, leg.window - kept)
+        text = b",".join(filter(None, pieces))
+        return text and b"[%b]" % text
+
+
 class Track:
     __slots__ = (
-        "_edits",
-        "_texts",
+        "_entries",
+        "_text",
         "field",
         "mirror",
         "patch",
@@ -50,14 +94,23 @@ class Track:
         self.value = value
         """The source in the form that the mirror follows. Both are good only in their round."""
         self.patch: Patch | None = None
-        self._edits: dict[Any, bytes] | None = None
-        self._texts: dict[tuple[bool, Any], bytes] = {}
+        self._text = b""
+        self._entries: _Entries | None = None
 
     def follow(self, source: object, value: object, round: int) -> None:
         self.round, self.source, self.value = round, source, value
         self.patch = self.mirror.follow(value)
-        if self._edits is not None:
-            self._edits, self._texts = None, {}
+        self._text, self._entries = b"", None
+
+    def text(self) -> bytes:
+        if not self._text:
+            self._text = _encode(self.patch)
+        return self._text
+
+    def entries(self) -> _Entries:
+        if self._entries is None:
+            self._entries = _Entries(self.mirror, self.source)
+        return self._entries
 
     def catch_up(self) -> bytes:
         """The patch for a client that has the last value, but none of its steps."""
@@ -68,43 +121,12 @@ class Track:
             patch = motion
         return b"" if patch is None else _encode(patch)
 
-    def through(self, leg: "Leg", subset: Subset[Any, Any], entered: frozenset[Any]) -> bytes:
-        """The patch for one who sees a subset, joined from pieces that all such viewers share."""
-        edits = self._edits
-        if edits is None:
-            changed = () if self.patch is None else self.mirror.edits.items()
-            edits = self._edits = {k: _encode((key_address(k), p))[1:-1] for k, p in changed}
-        assert leg.window is not None
-        kept = subset.chosen - entered if entered else subset.chosen
-        pieces = list(filter(None, map(edits.get, kept))) if edits else []
-        if leg.late:
-            pieces += [text for key in leg.late & kept if (text := self._steps(key))]
-        if entered:
-            pieces += [self._put(key, subset[key]) for key in entered]
-        if len(kept) < len(leg.window):
-            pieces += [b"%b,[]" % _encode(key_name(key)) for key in leg.window - kept]
-        return b"[%b]" % b",".join(pieces) if pieces else b""
-
-    def _steps(self, key: object) -> bytes:
-        text = self._texts.get((False, key))
-        if text is None:
-            motion = self.mirror.motion_of(key)
-            text = b"" if motion is None else _encode((key_address(key), motion))[1:-1]
-            self._texts[False, key] = text
-        return text
-
-    def _put(self, key: object, thing: object) -> bytes:
-        text = self._texts.get((True, key))
-        if text is None:
-            text = self._texts[True, key] = _encode((key_name(key), (thing,)))[1:-1]
-        return text
-
 
 class Leg(Struct, frozen=True, gc=False):
     """How a client holds one field."""
 
     track: Track
-    window: frozenset[Any] | None
+    window: Keys | None
     """The keys that it has, if it sees a subset."""
     late: Any
     """What it was given whole last time, and so lacks the steps of: True, or some keys.
@@ -181,18 +203,18 @@ class Deltas:
                 text = b""
             elif subset:
                 entered = part.chosen - leg.window
-                text = track.through(leg, part, entered)
+                text = track.entries().patch(leg, part.chosen, entered)
                 if text or leg.late:
                     leg = Leg(track, part.chosen, entered)
             elif leg.late:
                 text, leg = track.catch_up(), Leg(track, None, False)
             else:
-                text = b"" if track.patch is None else _encode(track.patch)
+                text = b"" if track.patch is None else track.text()
             if leg is not old:
                 legs = (*legs[:index], leg, *legs[index + 1 :])
             if text:
                 pieces.append(track.prefix + text)
-            elif track.mirror.movers:
+            elif track.mirror.moving:
                 moving = True
         if legs is not place.legs:
             place = Place(shape, legs)
@@ -229,11 +251,6 @@ class Deltas:
             return source
         known = self._plain.get(id(source))
         if known is None:
-            # A dict keeps its own keys, because those are what subsets choose by.
-            if isinstance(source, dict):
-                value = dict(zip(source, plain(list(source.values())), strict=True))
-            else:
-                value = plain(source)
             # Holding the source keeps its id from being used again.
-            known = self._plain[id(source)] = source, value
+            known = self._plain[id(source)] = source, comparable(source)
         return known[1]

@@ -1,260 +1,207 @@
 """The server's copy of a value that clients hold, and the patches that keep both true.
 
-A client expects each number to repeat its last change (docs/deltas.md). The mirror does the same,
-in objects of the view's own types, so one `==` in C passes over all that went as expected, and
-Python looks only at the surprises.
+A client expects each number to repeat its last change (docs/deltas.md), and the mirror does the
+same. What is at rest it holds in the view's own types, so one `==` in C passes over all of that.
+In place of what moves it holds a `Number` or a `Mover`, which has the steps.
 """
 
 import math
-import struct
-from collections.abc import Callable, Iterable
 from enum import Enum
-from operator import setitem
+from itertools import compress, count
+from operator import ne
 from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import astuple, force_setattr
 
-from playhall.engine.shapes import (
-    FALSE,
-    TRUE,
-    Shape,
-    addresses,
-    key_address,
-    key_name,
-    plain,
-    shape_of,
-)
+from playhall.engine.movers import Mover, Number, follower
+from playhall.engine.shapes import FALSE, TRUE, addresses, exact_shape, key_address, key_name, plain
 from playhall.protocol.delta import LONGEST_STEP
 
-Patch = int | float | list[Any] | tuple[Any, ...]
-"""A step, `[]` to remove, `[value]` to put, or `[address, patch, address, patch, ...]`.
-
-Those that add or remove a dict's key are tuples.
-"""
-
-Setter = Callable[[Any, Any, Any], None]
+Patch = int | float | list[Any]
+"""A step, `[]` to remove, `[value]` to put, or `[address, patch, address, patch, ...]`."""
 
 LOOKAHEAD = 8
-"""The longest run of removed items that is recognised in a list."""
+"""The longest run of removed or inserted items that is recognised in a list."""
 
 _NUMBERS = frozenset((int, float))
 _CONSTANTS = frozenset((int, str, bool, type(None)))
 _ABSENT = object()
-_WHOLE = 1.5 * 2**52
-"""Adding this to a float and taking it away rounds it, in a fraction of `round`'s time."""
-_pack = struct.Struct("<d").pack
-
-
-class _Mover(Struct, gc=False):
-    """A number whose step is not zero."""
-
-    holder: Any
-    key: Any
-    store: Setter
-    step: float
-    value: float
-    before: float = 0
 
 
 class Mirror:
     """Follows values of an exact type, or plain ones (see shapes.py)."""
 
-    __slots__ = ("_box", "edits", "movers")
+    __slots__ = ("_held", "edits", "moving")
 
     def __init__(self, value: object) -> None:
-        self._box = [_copy(value)]
-        self.movers: dict[tuple[int, Any], _Mover] = {}
-        self.edits: dict[Any, Patch] = {}
-        """The last patch by key, if it was to a dict."""
+        self._held = _copy(value)
+        self.moving = 0
+        """How many things have a step."""
+        self.edits: list[Any] = []
+        """If the last patch was to a dict: key, patch, key, patch, for the keys that stayed."""
 
     def follow(self, live: Any) -> Patch | None:
         """The patch that leads to `live`. Encode it before the next call: it aliases the mirror."""
-        for mover in self.movers.values():
-            mover.before = value = mover.value
-            mover.value = value = value + mover.step
-            mover.store(mover.holder, mover.key, value)
-        held = self._box[0]
+        held, self.moving, self.edits = self._held, 0, []
         if held == live:
             return None
         if type(held) is dict and isinstance(live, dict):
-            self.edits = self._edit_dict(held, live)
-            return _spell(held, self.edits) or None
-        return self._edit(self._box, 0, setitem, held, live)
+            keys, self.edits = self._edit_dict(held, live)
+            return keys + _spell(held, self.edits) or None
+        patch: list[Any] = []
+        self._held = self.edit(held, live, patch, None)
+        return patch[1] if patch else None
 
     def motion(self) -> Patch | None:
         """A patch that sets every step, for a client that was given the whole value."""
-        return self._motion(self._box, 0, self._box[0]) if self.movers else None
+        return _motion(self._held) if self.moving else None
 
     def motion_of(self, key: object) -> Patch | None:
         """The same for one entry of a dict."""
-        held = self._box[0]
-        return self._motion(held, key, held[key]) if self.movers else None
+        return _motion(self._held[key]) if self.moving else None
 
-    def _edit(self, holder: Any, key: Any, store: Setter, held: Any, live: Any) -> Patch | None:
-        kind = type(live)
+    def edit(self, held: Any, live: Any, patch: list[Any], address: object) -> Any:
+        """Adds to `patch` what leads one member from `held` to `live`. Returns what to hold."""
+        was, kind = type(held), type(live)
         if kind in _NUMBERS:
-            if type(held) in _NUMBERS:
-                return self._edit_number(holder, key, store, held, live)
-        elif kind is type(held) and (shape := shape_of(kind)):
-            return self._edit_struct(shape, held, live) or None
-        elif isinstance(live, dict):
-            if type(held) is dict:
-                return _spell(held, self._edit_dict(held, live)) or None
+            if was is Number and (expected := held.value + held.step) == live:
+                held.value = expected
+                self.moving += 1
+                return held
+            if was is Number or was in _NUMBERS:
+                step = live - (held.value if was is Number else held)
+                if -LONGEST_STEP < step < LONGEST_STEP:
+                    patch += address, (step if type(step) is int else [live] if step else 0)
+                    self.moving += step != 0
+                    return Number(live, step) if step else live
+        elif was is dict and isinstance(live, dict):
+            keys, edits = self._edit_dict(held, live)
+            if keys or edits:
+                patch += address, keys + _spell(held, edits)
+            return held
         elif kind is list:
-            if type(held) is list:
-                return self._edit_list(held, live) or None
-        elif not _is_constant(live) and not _is_exact_struct(live):
+            if was is list:
+                if edits := self._edit_list(held, live):
+                    patch += address, edits
+                return held
+        elif shape := exact_shape(kind):
+            if was is kind:
+                held = Mover(kind, shape, follower(shape), list(astuple(held)))
+            if type(held) is Mover:
+                return held.follow(self, held, live, patch, address)
+        elif not (isinstance(live, dict) or _is_constant(live)):
             live = plain(live)
-            return None if held == live else self._edit(holder, key, store, held, live)
-        self._forget(holder, key, held)
+            return held if held == live else self.edit(held, live, patch, address)
+        return self.put(live, patch, address)
+
+    def put(self, live: Any, patch: list[Any], address: object) -> Any:
         value = _copy(live)
-        store(holder, key, value)
-        return [value]
+        patch += address, [value]
+        return value
 
-    def _edit_number(self, holder: Any, key: Any, store: Setter, held: Any, live: Any) -> Patch:
-        place = id(holder), key
-        mover = self.movers.get(place)
-        step = live - (held if mover is None else mover.before)
-        store(holder, key, live)
-        if step and -LONGEST_STEP < step < LONGEST_STEP:
-            if mover is None:
-                self.movers[place] = _Mover(holder, key, store, step, live)
-            else:
-                mover.step, mover.value = step, live
-            return step if type(step) is int else [live]
-        if mover is not None:
-            del self.movers[place]
-        return [_copy(live)] if step else 0
-
-    def _edit_struct(self, shape: Shape, held: Any, live: Any) -> list[Any]:
-        patch: list[Any] = []
-        run_end = -1
-        for field in shape.fields:
-            name = field.name
-            was, now = getattr(held, name), getattr(live, name)
-            if was == now:
-                continue
-            kind, at = type(now), field.address
-            inner: Patch | None
-            # The first two cases are `_edit`'s, and nearly all that there are.
-            if kind is type(was) and kind in _NUMBERS:
-                inner = self._edit_number(held, name, force_setattr, was, now)
-                long = kind is float and (now * 1e4 + _WHOLE - _WHOLE) / 1e4 != now
-                if long and inner and type(at) is int:
-                    # Its bytes are shorter than its digits, even as the base64 that JSON makes.
-                    if at == run_end:
-                        patch[-1] += _pack(now)
-                    else:
-                        patch += at, _pack(now)
-                    run_end = at + 1
-                    continue
-            elif kind is type(was) and (nested := shape_of(kind)):
-                inner = self._edit_struct(nested, was, now) or None
-            else:
-                inner = self._edit(held, name, force_setattr, was, now)
-            if inner is not None:
-                patch += at, inner
-                run_end = -1
-        return patch
-
-    def _edit_dict(self, held: dict[Any, Any], live: dict[Any, Any]) -> dict[Any, Patch]:
-        edits: dict[Any, Patch] = {}
+    def _edit_dict(self, held: dict[Any, Any], live: dict[Any, Any]) -> tuple[list[Any], list[Any]]:
+        """The patch that adds and removes keys, and the edits of the others by key."""
+        keys: list[Any] = []
+        edits: list[Any] = []
         for key, now in live.items():
             was = held.get(key, _ABSENT)
-            if was == now:
+            if type(was) is Mover:
+                held[key] = was.follow(self, was, now, edits, key)
+            elif type(was) is Number and (expected := was.value + was.step) == now:
+                was.value = expected
+                self.moving += 1
+            elif was == now:
                 continue
-            if was is _ABSENT:
-                held[key] = value = _copy(now)
-                edits[key] = (value,)
-            elif (inner := self._edit(held, key, setitem, was, now)) is not None:
-                edits[key] = inner
+            elif was is _ABSENT:
+                held[key] = self.put(now, keys, key_name(key))
+            else:
+                held[key] = self.edit(was, now, edits, key)
         if len(held) > len(live):
-            gone: dict[Any, Patch] = dict.fromkeys(held.keys() - live.keys(), ())
-            for key in gone:
-                self._forget(held, key, held.pop(key))
-            return gone | edits
-        return edits
+            gone: list[Any] = []
+            for key in held.keys() - live.keys():
+                del held[key]
+                gone += key_name(key), []
+            return gone + keys, edits
+        return keys, edits
 
     def _edit_list(self, held: list[Any], live: list[Any]) -> list[Any]:
         patch: list[Any] = []
-        for index, now in enumerate(live):
-            if index == len(held):
-                held.append(_ABSENT)
-            if held[index] == now:
-                continue
-            if removed := _removed_at(index, held, live):
-                for _ in range(removed):
-                    self._forget(held, index, held.pop(index))
-                    patch += index, []
-            elif (inner := self._edit(held, index, setitem, held[index], now)) is not None:
-                patch += index, inner
-        for index in range(len(held) - 1, len(live) - 1, -1):
-            self._forget(held, index, held.pop())
-            patch += index, []
+        unsure = True
+        # The comparisons are made one by one, so each finds the list as the last edit left it.
+        for index in compress(count(), map(ne, held, live)):
+            if unsure and (shift := _shift(index, held, live)):
+                if shift < 0:
+                    held.insert(index, self.put(live[index], patch, -1 - index))
+                    continue
+                del held[index : index + shift]
+                patch += [index, []] * shift
+                if held[index] == live[index]:
+                    continue
+            was, now, length = held[index], live[index], len(patch)
+            if type(was) is Mover:
+                held[index] = was.follow(self, was, now, patch, index)
+            else:
+                held[index] = self.edit(was, now, patch, index)
+            # An item out of its place takes more than one edit, and then so would the next.
+            unsure = len(patch) > length and type(patch[-1]) is list and len(patch[-1]) != 2
+        for item in live[len(held) :]:
+            held.append(self.put(item, patch, len(held)))
+        while len(held) > len(live):
+            held.pop()
+            patch += len(held), []
         return patch
 
-    def _forget(self, holder: Any, key: Any, held: Any) -> None:
-        if type(held) in _NUMBERS:
-            self.movers.pop((id(holder), key), None)
-        elif self.movers:
-            for inner, member in _members(held):
-                self._forget(held, inner, member)
 
-    def _motion(self, holder: Any, key: Any, held: Any) -> Patch | None:
-        if type(held) in _NUMBERS:
-            mover = self.movers.get((id(holder), key))
-            return None if mover is None else mover.step
-        steps: dict[Any, Patch] = {}
-        movers, number = self.movers, id(held)
-        for inner, member in _members(held):
-            if type(member) in _NUMBERS:
-                if mover := movers.get((number, inner)):
-                    steps[inner] = mover.step
-            elif type(member) is not str and (patch := self._motion(held, inner, member)):
-                steps[inner] = patch
-        if not steps:
-            return None
-        if type(held) is dict:
-            return _spell(held, steps)
-        shape = shape_of(type(held))
-        flat: list[Any] = []
-        for inner, patch in steps.items():
-            flat += inner if shape is None else shape.addresses[inner], patch
-        return flat
+def _shift(index: int, held: list[Any], live: list[Any]) -> int:
+    """How many items were taken out here, or -1 if one was put in."""
+    was, now = held[index], live[index]
+    if type(now) in _NUMBERS or _resembles(was, now):
+        return 0
+    were, are = held[index + 1 : index + 1 + LOOKAHEAD], live[index + 1 : index + 1 + LOOKAHEAD]
+    if were and are and _resembles(were[0], are[0]):
+        return 0
+    for removed, item in enumerate(were, 1):
+        if _resembles(item, now):
+            return removed
+    return -any(_resembles(was, item) for item in are)
 
 
-def _removed_at(index: int, held: list[Any], live: list[Any]) -> int:
-    """How many items were taken out here, so that those behind need not be sent again."""
-    ahead = held[index + 1 : index + 1 + LOOKAHEAD]
-    shifted = ahead[:1] != live[index + 1 : index + 2] and live[index] in ahead
-    # Movers are filed under their index, so numbers stay where they are.
-    if shifted and _NUMBERS.isdisjoint(map(type, held)):
-        return ahead.index(live[index]) + 1
-    return 0
+def _resembles(held: Any, live: Any) -> bool:
+    """Whether `live` is about what was expected, and so most likely the same thing."""
+    kind = type(held)
+    if kind is Mover:
+        return type(live) is held.kind and all(map(_resembles, held.members, astuple(live)))
+    if kind is Number:
+        return type(live) in _NUMBERS and abs(live - held.value - held.step) <= abs(held.step)
+    if kind is dict and type(live) is dict:
+        return len(held) == len(live) and all(map(_resembles, held.values(), map(live.get, held)))
+    if kind is list and type(live) is list:
+        return len(held) == len(live) and all(map(_resembles, held, live))
+    return bool(held == live)
 
 
-def _spell(held: dict[Any, Any], edits: dict[Any, Patch]) -> list[Any]:
-    """A dict's edits as a patch. Removals and additions go by name, before all else."""
-    first: list[Any] = []
-    rest: list[Any] = []
-    positions = addresses(held) if type(next(iter(held), None)) is str else {}
-    for key, patch in edits.items():
-        if type(patch) is tuple:
-            first += key_name(key), patch
-        else:
-            rest += positions[key] if positions else key_address(key), patch
-    return first + rest
+def _motion(held: Any) -> Patch | None:
+    if type(held) is Number:
+        return held.step
+    kind = type(held)
+    patch: list[Any] = []
+    if kind is Mover:
+        for field, member in zip(held.shape.fields, held.members, strict=True):
+            if type(member) not in _CONSTANTS and (inner := _motion(member)):
+                patch += field.address, inner
+    elif kind is dict or kind is list:
+        for key, member in held.items() if kind is dict else enumerate(held):
+            if inner := _motion(member):
+                patch += key, inner
+    return (_spell(held, patch) if kind is dict else patch) or None
 
 
-def _members(held: Any) -> Iterable[tuple[Any, Any]]:
-    if type(held) is dict:
-        return held.items()
-    if type(held) is list:
-        return enumerate(held)
-    if isinstance(held, Struct):
-        return zip(held.__struct_fields__, astuple(held), strict=True)
-    return ()
+def _spell(held: dict[Any, Any], edits: list[Any]) -> list[Any]:
+    """A dict's edits, with an address for each key."""
+    positions = addresses(held) if edits and type(edits[0]) is str else None
+    patch = edits.copy()
+    patch[::2] = map(positions.get if positions else key_address, edits[::2])
+    return patch
 
 
 def _is_constant(value: object) -> bool:
@@ -263,27 +210,20 @@ def _is_constant(value: object) -> bool:
     return isinstance(value, Enum) and type(value.value) is str
 
 
-def _is_exact_struct(value: object) -> bool:
-    shape = shape_of(type(value))
-    return shape is not None and shape.exact
-
-
 def _copy(value: Any) -> Any:
     kind = type(value)
     if kind is float:
         if not math.isfinite(value):
             raise ValueError(f"{value} cannot be sent as JSON")
         return value
-    if _is_constant(value):
-        return value
+    if exact_shape(kind):
+        twin = value.__copy__()
+        for name, item in zip(value.__struct_fields__, astuple(value), strict=True):
+            if type(item) not in _CONSTANTS:
+                force_setattr(twin, name, _copy(item))
+        return twin
     if kind is list:
         return [_copy(item) for item in value]
     if isinstance(value, dict):
         return {key: _copy(item) for key, item in value.items()}
-    if not _is_exact_struct(value):
-        return plain(value)
-    twin = value.__copy__()
-    for name, item in _members(value):
-        if type(item) not in _CONSTANTS:
-            force_setattr(twin, name, _copy(item))
-    return twin
+    return value if _is_constant(value) else plain(value)

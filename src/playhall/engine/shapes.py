@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import cache, lru_cache
+from keyword import iskeyword
 from typing import Any, get_origin
 
 import msgspec
@@ -25,12 +26,13 @@ class Field(Struct, eq=False):
     address: Address
     exact: bool
     """Whether its values are equal just when their JSON is, and a mirror can hold their like."""
+    number: bool = False
+    """Whether it is annotated as a number, and has a numeric address."""
 
 
 class Shape(Struct, eq=False):
     fields: tuple[Field, ...]
     exact: bool = False
-    addresses: dict[str, Address] = {}
 
 
 def _find_shape(kind: type) -> Shape | None:
@@ -44,18 +46,30 @@ def _find_shape(kind: type) -> Shape | None:
     tag = () if info.tag_field is None else (info.tag_field,)
     positions = record_addresses((*kind.__struct_encode_fields__, *tag))  # type: ignore[attr-defined]
     fields = tuple(
-        Field(f.name, positions.get(f.encode_name, f.encode_name), _is_exact(f.type, set()))
-        for f in info.fields
+        Field(
+            field.name,
+            positions.get(field.encode_name, field.encode_name),
+            exact=_is_exact(field.type, set()),
+            number=bool(positions) and _bare(field.type) in (types.IntType, types.FloatType),
+        )
+        for field in info.fields
     )
-    return Shape(fields, _is_exact(info, set()), {field.name: field.address for field in fields})
+    return Shape(fields, _is_exact(info, set()))
+
+
+def _find_exact_shape(kind: type) -> Shape | None:
+    shape = shape_of(kind)
+    return shape if shape is not None and shape.exact else None
 
 
 shape_of: Callable[[type], Shape | None] = cache(_find_shape)
+exact_shape: Callable[[type], Shape | None] = cache(_find_exact_shape)
 
 
 def _is_record(info: types.StructType) -> bool:
     optional = any("UnsetType" in str(field.type) for field in msgspec.structs.fields(info.cls))
-    return not (info.array_like or info.cls.__struct_config__.omit_defaults or optional)
+    sparse = optional or info.cls.__struct_config__.omit_defaults
+    return not (info.array_like or sparse or any(iskeyword(field.name) for field in info.fields))
 
 
 def _is_exact(info: types.Type, seen: set[type]) -> bool:
@@ -116,6 +130,21 @@ def key_address(key: object) -> Address:
         return key
     name = key_name(key)
     return int(name) if len(name) < 10 and name.isdecimal() and str(int(name)) == name else name
+
+
+def comparable(value: Any) -> Any:
+    """A value of no declared type as a mirror can follow it: uncopied, if its own types allow."""
+    kind = type(value)
+    if kind is int or kind is str or exact_shape(kind):
+        return value
+    if isinstance(value, dict):
+        if all(map(exact_shape, set(map(type, value.values())))):
+            return value
+        # A dict keeps its own keys, because those are what subsets choose by.
+        return dict(zip(value, plain(list(value.values())), strict=True))
+    if kind is list and all(map(exact_shape, set(map(type, value)))):
+        return value
+    return plain(value)
 
 
 def plain(value: object) -> Any:

@@ -90,8 +90,10 @@ class _Node:
     def _edit_member(self, address: int | str, patch: Any) -> None:
         members = self.members
         if isinstance(members, list):
-            if address == len(members):
-                members.append(_Node(None))
+            assert isinstance(address, int)
+            if address < 0 or address == len(members):
+                address = max(address, -1 - address)
+                members.insert(address, _Node(None))
         elif isinstance(address, int):
             address = str(address) if str(address) in members else sorted(members)[address]
         elif address not in members:

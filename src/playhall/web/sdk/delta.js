@@ -107,7 +107,11 @@ class ViewNode {
     const { members } = this;
     const removes = Array.isArray(patch) && patch.length === 0;
     if (Array.isArray(members)) {
-      const index = Number(address);
+      let index = Number(address);
+      if (index < 0) {
+        index = -1 - index;
+        members.splice(index, 0, new ViewNode(null));
+      }
       if (removes) members.splice(index, 1);
       else (members[index] ??= new ViewNode(null)).edit(patch);
     } else if (members) {
