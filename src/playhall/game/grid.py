@@ -93,13 +93,15 @@ def within(
 ) -> Mapping[K, T]:
     """Exactly the things in a circle that also pass `keep`, such as a test for line of sight."""
     # Seats may each see a different distance. Rounding it up leaves them a few grids to share.
-    candidates = near(things, x, y, 1 << int(abs(radius)).bit_length())
+    unit = 1 << int(abs(radius) / 4).bit_length()
+    candidates = near(things, x, y, (int(abs(radius)) // unit + 1) * unit)
     limit = radius * abs(radius)
     return Subset(
         things,
         {
             key: thing
             for key, thing in candidates.items()
-            if (thing.x - x) ** 2 + (thing.y - y) ** 2 <= limit and (keep is None or keep(thing))
+            if (dx := thing.x - x) * dx + (dy := thing.y - y) * dy <= limit
+            and (keep is None or keep(thing))
         },
     )
