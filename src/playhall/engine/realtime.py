@@ -1,12 +1,7 @@
-"""A match that ticks. Tick `n` happens at match time `n / tick_rate`, so it cannot drift.
-
-Copying the state for every input would cost more than the game. An input is undone instead by
-going back to the last snapshot, and applying again what was accepted since.
-"""
+"""A match that ticks. Tick `n` happens at match time `n / tick_rate`, so it cannot drift."""
 
 import math
 from collections.abc import Sequence
-from copy import deepcopy
 from time import perf_counter
 from typing import Any
 
@@ -14,25 +9,16 @@ from playhall.engine import bugs
 from playhall.engine.audience import Audience, Post, Viewer
 from playhall.engine.context import MatchContext, Setting
 from playhall.engine.frame import Frame, encode_frame
-from playhall.engine.match import Match, Step
+from playhall.engine.match import Step
 from playhall.engine.pace import Pace
+from playhall.engine.rollback import SAVE_SECONDS, RollbackMatch
 from playhall.engine.rules import Rules
 from playhall.engine.stream import Outgoing, Stream
 from playhall.game import Game, Seat
 
-SAVE_SECONDS = 0.75
-"""Leaves the commit time to finish within the second that a crash may cost."""
 CATCH_UP_SECONDS = 0.25
 """A match that is further behind drops the ticks that it missed."""
-REPLAY_TICKS = 6
-"""An input takes a snapshot first only if undoing it would mean running more ticks than this."""
-WARY_SECONDS = 5
-"""For this long after a rewind each step is checked at once, so that the guilty one fails."""
 REWINDS_TO_VOID = 3
-
-_IMMUTABLE = frozenset((int, float, str, bool, type(None)))
-_Entry = tuple[int, float, Step, tuple[Any, ...]]
-"""An accepted input or a tick: its tick, its time, and what to call."""
 
 
 class _WatchedContext(MatchContext):
@@ -46,23 +32,18 @@ class _WatchedContext(MatchContext):
         return self.frame.now
 
 
-class RealtimeMatch(Match):
+class RealtimeMatch(RollbackMatch):
     __slots__ = (
         "_awake",
-        "_checked",
         "_failed_ticks",
-        "_journal",
         "_outgoing",
         "_quiet",
         "_rate",
         "_reported_at",
-        "_rewinds",
-        "_save_at",
         "_send_at",
         "_send_rate",
         "_stream",
         "_timer_due",
-        "_wary_until",
         "pace",
     )
 
@@ -79,18 +60,13 @@ class RealtimeMatch(Match):
         self.pace = Pace(rules.name, 1 / rate)
         self._stream = Stream(audience, rules.shared_view)
         self._outgoing: Outgoing = []
-        self._journal: list[_Entry] = []
-        """What has happened since `_snapshot`."""
-        self._checked = encode_frame(frame)
-        """The last snapshot that is known to read back."""
         self._awake = True
         self._quiet = False
         """The last update had nothing to say."""
         self._send_at = 0
-        self._save_at = self._timer_due = math.inf
+        self._timer_due = math.inf
         self._failed_ticks = 0
-        self._rewinds = 0
-        self._wary_until = self._reported_at = -math.inf
+        self._reported_at = -math.inf
 
     def begin(self) -> None:
         super().begin()
@@ -119,17 +95,12 @@ class RealtimeMatch(Match):
         if slept:
             self._wake(now)
         frame = self.ctx.frame
-        if self._journal and frame.tick - self._journal[0][0] >= REPLAY_TICKS:
-            self._mark()
-            frame = self.ctx.frame
         if now > frame.now:
             # A tick that is late must not find the clock ahead of it.
             frame.now = min(now, (frame.tick + 1) / self._rate)
-        # The state may keep an argument and change it, so the journal needs its own.
-        kept = args if _IMMUTABLE.issuperset(map(type, args)) else deepcopy(args)
         try:
             # No rewind may pass a hook, or game and room would disagree on who is there.
-            self._run(step, args, kept, doing.startswith("on_"), seat)
+            self._input(step, args, doing.startswith("on_"), seat, action_id)
         except Exception as error:
             if slept:
                 # The room sets no alarm after a refusal.
@@ -137,92 +108,11 @@ class RealtimeMatch(Match):
                 self._schedule()
             raise self._refusal(doing, error) from error
         if action_id is not None:
-            self.ctx.frame.ids[seat] = self._stream.acked[seat] = action_id
-            if not self._journal:
-                # The snapshot that was just taken has the action, so it must have its id.
-                self._check()
+            self._stream.acked[seat] = action_id
         if self.over:
             self._send()
-        if frame.timers or self._timer_due < math.inf or self.over:
+        if self.ctx.frame.timers or self._timer_due < math.inf or self.over:
             self._schedule()
-
-    def _run(
-        self, step: Step, args: tuple[Any, ...], kept: tuple[Any, ...], check: bool, seat: Seat
-    ) -> None:
-        """All of the step happens, or none. If the match is wary, `seat` must have a view."""
-        ctx = self.ctx
-        frame = ctx.frame
-        try:
-            step(frame.game, ctx, *args)
-            effects = ctx.effects
-            if frame.now < self._wary_until:
-                self._stream.rehearse(frame.game, seat)
-                self._check()
-            elif check or (effects and (effects.result or effects.jobs)):
-                self._check()
-            else:
-                self._journal.append((frame.tick, frame.now, step, kept))
-        except Exception:
-            self._undo()
-            raise
-        if effects is not None:
-            self.effects, ctx.effects = effects, None
-            self.over = effects.result is not None
-
-    def _mark(self) -> None:
-        """Moves the rollback point up to the present."""
-        try:
-            self._snapshot = encode_frame(self.ctx.frame)
-        except Exception as error:
-            self._rewind("a snapshot", error)
-        self._journal.clear()
-
-    def _check(self) -> None:
-        """Takes a snapshot to store, and goes on from the copy. Raises if it cannot."""
-        snapshot = encode_frame(self.ctx.frame)
-        self.ctx.frame = frame = self.rules.decode_frame(snapshot)
-        self._snapshot = self._checked = self.unsaved = snapshot
-        self._journal.clear()
-        self._save_at = frame.now + SAVE_SECONDS
-
-    def _undo(self) -> None:
-        ctx = self.ctx
-        present, ctx.effects = ctx.frame, None
-        try:
-            ctx.frame = frame = self.rules.decode_frame(self._snapshot)
-            for frame.tick, frame.now, step, args in self._journal:
-                step(frame.game, ctx, *args)
-        except Exception as error:
-            ctx.frame = present
-            self._rewind("an undo", error)
-        else:
-            frame.tick, frame.now, frame.ids = present.tick, present.now, present.ids
-            if self._journal:
-                self._mark()
-        ctx.effects = None
-
-    def _rewind(self, doing: str, error: Exception) -> None:
-        """The state broke some time ago: goes back to the last that was sound."""
-        bugs.report(self.rules.name, doing, error)
-        present = self.ctx.frame
-        self.ctx.frame = frame = self.rules.decode_frame(self._checked)
-        frame.tick, frame.now, frame.ids = present.tick, present.now, present.ids
-        self._snapshot = encode_frame(frame)
-        self._journal.clear()
-        self._rewinds = self._rewinds + 1 if frame.now < self._wary_until else 1
-        self._wary_until = frame.now + WARY_SECONDS
-        self._schedule()
-
-    def flush(self) -> None:
-        if self._snapshot != self._checked or self._journal:
-            try:
-                self._check()
-            except Exception as error:
-                self._rewind("a snapshot", error)
-
-    def void(self) -> None:
-        super().void()
-        self.unsaved = self._checked
 
     def advance(self, now: float) -> None:
         if not self._awake:

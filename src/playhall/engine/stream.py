@@ -7,7 +7,7 @@ from playhall.engine.audience import Audience, Viewer
 from playhall.engine.deltas import Deltas, Place
 from playhall.engine.encoding import to_json
 from playhall.engine.frame import Frame
-from playhall.engine.shapes import shape_of
+from playhall.engine.shapes import exact_shape
 from playhall.game import Game, Seat
 from playhall.game.grid import grids
 from playhall.protocol.message import Message
@@ -59,11 +59,6 @@ class Stream:
         self._whole(groups, frame, outgoing, enter=False, last=last)
         return outgoing
 
-    def rehearse(self, game: Game, seat: Seat | None) -> None:
-        """Raises if someone looks from this seat, and could not be sent its view."""
-        if any(viewer.seat == seat for viewer in self._audience.viewers):
-            to_json(game.view(seat))
-
     def _group(self, game: Game, viewers: Sequence[Viewer], last: bool) -> list[_Group]:
         groups: list[_Group] = []
         latest: dict[object, _Group] = {}
@@ -82,9 +77,7 @@ class Stream:
                 group = latest.get(viewer.seen)
                 if group is not None:
                     if type(view) is not kind:
-                        kind = type(view)
-                        shape = shape_of(kind)
-                        exact = shape is not None and shape.exact
+                        kind, exact = type(view), exact_shape(type(view)) is not None
                     if shared or (view == group[1] if exact else self._alike(view, group[1])):
                         group[2].append(viewer)
                         continue
