@@ -1,4 +1,5 @@
 import asyncio
+import time
 
 import pytest
 from msgspec import Raw
@@ -197,3 +198,17 @@ async def test_a_dropped_player_on_another_node_has_the_usual_grace(world):
         assert (ann.room["phase"], ann.room["seats"][1]["connected"]) == ("playing", False)
         await asyncio.sleep(2)
         assert ann.room["result"]["reason"] == "forfeit"
+
+
+@pytest.mark.parametrize("owner", [0, 1, 2])
+async def test_a_player_keeps_their_seat_on_moving_to_a_node_whose_clock_is_behind(world, owner):
+    async with world.running():
+        ahead, behind, _ = halls = await world.halls(3)
+        ahead.gateway.outnumber(time.time_ns() // 1000 + 3600 * 10**6)
+        ann, old = await across([halls[owner], ahead])
+        await asyncio.sleep(1)
+        bob = await visit(behind, token=old.token)
+        await asyncio.sleep(1)
+        assert old.last("goodbye")["reason"] == "replaced"
+        assert bob.room["you"] == 1
+        await finish(ann, bob)

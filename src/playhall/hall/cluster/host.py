@@ -90,6 +90,7 @@ class Host:
 
     def _attach(self, peer: Peer, note: notes.Attach) -> None:
         hall, entry = self._hall, note.entry
+        hall.gateway.outnumber(note.number)
         known = note.code in hall.owner
         if not hall.open or not (known or (entry and (entry.opening or entry.pairing))):
             self._post.send(peer, notes.Elsewhere(note.key))
