@@ -8,6 +8,7 @@ from playhall.cli import main
 from playhall.hall.hooks import Credentials, Hooks, Member, User
 from playhall.hall.players import passwords
 from playhall.hall.players.usernames import name_key
+from playhall.store import players
 from tests.support.hall import Visitor, seated, settle, visit
 
 pytestmark = pytest.mark.virtual
@@ -293,3 +294,28 @@ async def test_guessing_does_not_lock_the_owner_out(halls):
         assert (await visit(hall, address="203.0.113.7", **right)).id == zoe.id
         assert await guess(hall, ["198.51.100.1"] * 2) == 2
         assert (await visit(hall, address="198.51.100.1", **right)).id == zoe.id
+
+
+@pytest.mark.parametrize("head_start", [True, False])
+async def test_a_login_that_races_a_new_password_does_not_outlast_it(halls, head_start):
+    async with halls() as hall:
+        zoe = await member(hall, "Zoe")
+        line, change = hall.accounts._passwords._turn, hall.clerk.change
+        written = asyncio.Event()
+
+        async def slowly(work, *args):
+            if work is (players.set_password if head_start else players.add_token):
+                await written.wait()
+            return await change(work, *args)
+
+        hall.clerk.change = slowly
+        async with line:
+            zoe.send("change_password", password=PASSWORD, new_password="battery staple")
+            await settle()
+            thief = Visitor(hall, username="Zoe", password=PASSWORD)
+            await settle()
+        await settle()
+        written.set()
+        await settle()
+        assert thief.closed if head_start else thief.rejection.code == "bad_login"
+        assert (await visit(hall, token=zoe.token)).id == zoe.id

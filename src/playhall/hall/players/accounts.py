@@ -83,7 +83,7 @@ class Accounts:
     async def member(self, connection: Connection) -> Member:
         person, account = connection.person, None
         if self._hall.hooks.authenticate is not None:
-            account = await self._account_of(connection)
+            account = await self._by_id(connection.person.id)
         return Member(person.id, person.name, account.external if account else None)
 
     async def _account(self, token: str) -> Account | None:
@@ -95,8 +95,7 @@ class Accounts:
             self._used.add(_hashed(token))
         return account
 
-    async def _account_of(self, connection: Connection) -> Account | None:
-        player = connection.person.id
+    async def _by_id(self, player: str) -> Account | None:
         return (await self._hall.clerk.query(players.by_id, [player])).get(player)
 
     def _issue(self, person: Person) -> str:
@@ -134,6 +133,10 @@ class Accounts:
         self.sanctions.check_entry(account.id)
         token = secrets.token_urlsafe(24)
         await self._hall.clerk.change(players.add_token, _hashed(token), account.id)
+        # A password that was changed meanwhile revoked the tokens before this one was there.
+        now = await self._by_id(account.id)
+        if now is None or now.password != account.password:
+            raise Refusal("bad_login", "The password has just been changed.")
         return Identity(account.person, token)
 
     async def _vouched(
@@ -191,13 +194,16 @@ class Accounts:
     async def _change_password(
         self, connection: Connection, request: requests.ChangePassword
     ) -> None:
-        account = await self._account_of(connection)
+        account = await self._by_id(connection.person.id)
         if account is None or account.password is None:
             raise Refusal("forbidden", "You have no password here.")
         await self._passwords.verify(account, request.password, connection.address)
         hashed = await self._passwords.hash(request.new_password, connection.address)
         kept = _hashed(connection.token)
         await self._hall.clerk.change(players.set_password, account.id, hashed, kept)
+        latest = self._hall.gateway.connections.get(account.id)
+        if latest is not None and latest.token != connection.token:
+            latest.dismiss("logout", "The password has been changed.")
 
     async def _changeable(self, connection: Connection) -> str:
         person = connection.person
@@ -220,7 +226,7 @@ class Accounts:
     async def _delete(self, connection: Connection, request: requests.DeleteAccount) -> None:
         player, message = connection.person.id, "Your account is deleted."
         await self._stored()
-        account = await self._account_of(connection)
+        account = await self._by_id(connection.person.id)
         if account is not None and account.external is not None:
             # The same user would be back at once, without the mute.
             self.sanctions.check_voice(player)
