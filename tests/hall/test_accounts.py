@@ -8,6 +8,7 @@ from playhall.cli import main
 from playhall.hall.hooks import Credentials, Hooks, Member, User
 from playhall.hall.players import passwords
 from playhall.hall.players.usernames import name_key
+from playhall.hall.rooms.limbo import Limbo
 from playhall.store import players
 from tests.support.hall import Visitor, seated, settle, visit
 
@@ -205,12 +206,12 @@ async def test_a_ban_and_a_mute_take_effect_on_a_running_hall(halls, operator):
         assert await bob.error("rename", name="Buy my stuff") == "muted"
     async with halls() as hall:
         assert (await visit(hall, token=ann.token)).rejection.code == "banned"
-        assert hall.accounts.muted(bob.id)
+        assert hall.accounts.sanctions.muted(bob.id)
         operator("unban", ann.id)
         operator("unmute", bob.id)
         await asyncio.sleep(3)
         assert (await visit(hall, token=ann.token)).id == ann.id
-        assert not hall.accounts.muted(bob.id)
+        assert not hall.accounts.sanctions.muted(bob.id)
 
 
 async def test_the_host_application_says_who_connects_every_time(halls):
@@ -319,3 +320,10 @@ async def test_a_login_that_races_a_new_password_does_not_outlast_it(halls, head
         await settle()
         assert thief.closed if head_start else thief.rejection.code == "bad_login"
         assert (await visit(hall, token=zoe.token)).id == zoe.id
+
+
+async def test_a_new_name_that_is_stored_is_not_refused_by_a_room_that_is_out_of_reach(halls):
+    async with halls() as hall:
+        ann = await visit(hall, "Ann")
+        ann.connection.place(Limbo(hall.owner, "ABCDEF", "rps", Limbo.UNREADABLE))
+        assert (await ann.do("register", username="Zoe", password=PASSWORD))["player"]["registered"]

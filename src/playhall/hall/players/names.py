@@ -1,12 +1,14 @@
 """Players' names on this node: keeps guests from passing for registered players."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 from zlib import crc32
 
 from playhall.hall.connection import Connection
 from playhall.hall.players.usernames import name_key
+from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Person
 from playhall.protocol.requests import Rename
 from playhall.store import players
@@ -59,11 +61,9 @@ class Names:
             connection.person = person
             for listener in self.on_renamed:
                 listener(connection)
-            venue = connection.venue
-            if venue and isinstance(
-                told := venue.handle(connection, Rename(person.name)), Awaitable
-            ):
-                self._hall.spawn(_finish(told))
+            if connection.venue is not None:
+                with suppress(Refusal):  # A room that is out of reach is told on the way back in.
+                    connection.venue.handle(connection, Rename(person.name))
         return person
 
     async def _catch_up(self) -> None:
@@ -81,7 +81,3 @@ class Names:
                     self.announce(Person(person.id, name))
             elif n % 500 == 499:
                 await asyncio.sleep(0)
-
-
-async def _finish(work: Awaitable[object]) -> None:
-    await work
