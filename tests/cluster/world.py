@@ -10,7 +10,6 @@ from contextlib import asynccontextmanager, suppress
 from contextvars import Context, ContextVar
 from random import Random
 
-from playhall.bus import LocalBus
 from playhall.games import GAMES
 from playhall.hall.hall import Hall
 from playhall.hall.settings import Settings
@@ -66,12 +65,17 @@ class Wire:
     def problem(self):
         return "The bus is down." if self.node.unplugged or self.node.world.bus_down else None
 
-    def running(self, name, receive):
+    @asynccontextmanager
+    async def running(self, name, receive):
         def hear(data):
             if not self.problem and not self.node.dead:
                 self.node.later(receive, data)
 
-        return self.node.world.bus.running(name, hear)
+        self.node.world.listeners[name] = hear
+        try:
+            yield
+        finally:
+            del self.node.world.listeners[name]
 
     def send(self, name, data):
         world, loop = self.node.world, asyncio.get_running_loop()
@@ -79,7 +83,7 @@ class Wire:
         if not self.problem and not self.node.dead and world.random.random() >= world.loss:
             due = max(self._arrivals[name] + 1e-6, loop.time() + world.random.uniform(0, 0.002))
             self._arrivals[name] = due
-            loop.call_at(due, world.bus.send, name, data, context=Context())
+            loop.call_at(due, world.deliver, name, data, context=Context())
 
 
 NODE = ContextVar("node", default=None)
@@ -144,7 +148,7 @@ class World:
     def __init__(self, folder, seed=0):
         self.path = str(folder / "hall.db")
         self.random = Random(seed)
-        self.bus = LocalBus()
+        self.listeners = {}
         self.nodes = []
         self.envelopes = []
         self.bus_down = self.store_down = False
@@ -164,6 +168,10 @@ class World:
         nodes = [await self.start(*games, **settings) for _ in range(count)]
         await asyncio.sleep(1)
         return [node.hall for node in nodes]
+
+    def deliver(self, name, data):
+        if hear := self.listeners.get(name):
+            hear(data)
 
     def node(self, hall):
         return next(node for node in self.nodes if node.hall is hall)

@@ -1,6 +1,5 @@
-"""How nodes reach each other: in one process, or through Redis."""
+"""How nodes reach each other."""
 
 from playhall.bus.bus import Bus, BusError, Receive
-from playhall.bus.local import LocalBus
 
-__all__ = ["Bus", "BusError", "LocalBus", "Receive"]
+__all__ = ["Bus", "BusError", "Receive"]

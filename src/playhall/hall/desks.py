@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from playhall.hall.cluster.ushers import ClusterUshers
+from playhall.hall.deliveries import Deliveries
 from playhall.hall.foyer.chat import ChatDesk
 from playhall.hall.foyer.circles import Circles
 from playhall.hall.foyer.lobby import Lobby
@@ -20,3 +21,5 @@ class Desks:
         self.lobby = Lobby(hall, self.listings)
         self.chat = ChatDesk(hall, self.lobby)
         self.ushers = (Ushers if hall.cluster is None else ClusterUshers)(hall, self.listings)
+        if hall.hooks.on_result is not None:
+            Deliveries(hall, hall.hooks.on_result)

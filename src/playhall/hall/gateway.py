@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 Listener = Callable[[Connection], None]
 
+REPLACED = "You connected again from somewhere else."
+OUTDATED = "You have connected again since."
+
 
 class Identity(Struct):
     person: Person
@@ -71,14 +74,14 @@ class Gateway:
             return
         old = self.connections.get(known.person.id)
         if old is not None and old.number > connection.number:
-            self._reject(connection, Refusal("forbidden", "You have connected again since."))
+            self._reject(connection, Refusal("forbidden", OUTDATED))
             return
         connection.returning = True
         self._welcome(connection, known)
         # The seat goes straight to the new connection, so the game sees no drop.
         resuming = self._hall.doors.resume(connection, seat)
         if old is not None:
-            old.dismiss("replaced", "You connected again from somewhere else.")
+            old.dismiss("replaced", REPLACED)
         self._arrive(connection)
         if resuming is not None:
             await resuming

@@ -14,15 +14,13 @@ from playhall.engine.match import Match
 from playhall.engine.matches import open_match
 from playhall.engine.rules import Rules
 from playhall.game import Game, Player, Refused, Seat
+from playhall.hall.settings import Settings
 from playhall.lobby.room import Room
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Person, TakenSeat
 from playhall.protocol.message import Message
 
 T = TypeVar("T")
-
-GRACE = 60.0
-"""The server's default, for a game that sets none."""
 
 read_rules = lru_cache(maxsize=256)(Rules)
 
@@ -219,7 +217,7 @@ class Seating:
             del self.away[seat]
         else:
             grace = self.rules.game.grace
-            self.away[seat] = self.now + (GRACE if grace is None else grace)
+            self.away[seat] = self.now + (Settings().grace if grace is None else grace)
             self._unwatch(seat)
         self._notify("on_return" if connected else "on_drop", seat)
         if connected and seat in self.room.players():

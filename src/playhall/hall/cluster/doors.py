@@ -15,6 +15,7 @@ from playhall.hall.cluster.remote_room import RemoteRoom
 from playhall.hall.cluster.stand_in import make_way
 from playhall.hall.connection import Connection
 from playhall.hall.doors import Doors
+from playhall.hall.gateway import REPLACED
 from playhall.hall.rooms.live_room import Role
 from playhall.hall.venue import Answer, outcome
 from playhall.lobby.codes import ALPHABET, LENGTH
@@ -162,7 +163,7 @@ class ClusterDoors(Doors):
                 self._post.send(peer, notes.Arrived([(player, own.number)]))
                 continue
             if own is not None:
-                own.dismiss("replaced", "You connected again from somewhere else.")
+                own.dismiss("replaced", REPLACED)
             if player in self.hall.owner.seats:
                 seated.append(player)
         if seated:

@@ -12,6 +12,7 @@ from playhall.hall.cluster.stand_in import StandIn, Visitors, make_way
 from playhall.hall.cluster.tables import Tables
 from playhall.hall.connection import as_refusal
 from playhall.hall.doors import already_seated, let_in
+from playhall.hall.gateway import OUTDATED
 from playhall.hall.rooms.limbo import Limbo
 from playhall.hall.rooms.live_room import LiveRoom
 from playhall.protocol.errors import Refusal
@@ -119,7 +120,7 @@ class Host:
         elif room is not None and room is owner.seats.get(note.person.id):
             room.resume(stand_in)
             if stand_in.venue is None:
-                raise Refusal("forbidden", "You have connected again since.")
+                raise Refusal("forbidden", OUTDATED)
         elif entry is None:
             raise Refusal("not_seated", "Your seat has been given up.")
         else:

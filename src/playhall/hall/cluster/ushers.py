@@ -14,6 +14,7 @@ from playhall.hall.connection import Connection, as_refusal
 from playhall.hall.foyer.room_list import RoomList
 from playhall.hall.matchmaking import orders
 from playhall.hall.matchmaking.matchmaker import shape_of
+from playhall.hall.matchmaking.parties import check_fits, check_leads
 from playhall.hall.matchmaking.ushers import WORLDS_TRIED, Ushers, is_free
 from playhall.hall.venue import Answer, outcome
 from playhall.protocol import requests
@@ -160,8 +161,7 @@ class ClusterUshers(Ushers):
         company = [player := connection.person.id]
         if connection in self.parties:
             company = await self._cluster.calls.ask(self.queues.leader, Company(0, player))
-            if company[:1] != [player]:
-                raise Refusal("forbidden", "Only the leader of a party can queue for it.")
+            check_leads(company, player)
         entered = await self._enter_world(connection, rules, len(company))
         if isinstance(entered, Entered) and len(company) > 1:
             await self._hall.committer.settled()
@@ -176,8 +176,7 @@ class ClusterUshers(Ushers):
                 return None
             with suppress(Refusal):
                 return await outcome(doors.join(connection, code, "player"))
-        if seats > (most := shape_of(rules, False).most):
-            raise Refusal("room_full", f"This game has {most} seats: too few for your party.")
+        check_fits(seats, shape_of(rules, False).most)
         await self._load(connection, rules)
         if connection.closed:
             return None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from playhall.engine.rules import Rules
 from playhall.hall.matchmaking import orders
-from playhall.hall.matchmaking.parties import Parties
+from playhall.hall.matchmaking.parties import Parties, check_fits, check_leads
 from playhall.hall.venue import Answer
 from playhall.lobby.pairing import LOOK_AHEAD, Shape, Ticket, pair
 from playhall.lobby.room import Room
@@ -157,10 +157,8 @@ class Matchmaker:
 
 
 def _check_party(members: tuple[str, ...], player: str, shape: Shape) -> None:
-    if members[0] != player:
-        raise Refusal("forbidden", "Only the leader of a party can queue for it.")
+    check_leads(members, player)
     # Friends on opposing sides could hand each other rating points.
     if shape.ranked and (shape.teams == 1 or len(members) > shape.team_size):
         raise Refusal("forbidden", "A party can play ranked only if it fits in one team.")
-    if len(members) > shape.most:
-        raise Refusal("room_full", f"This game has {shape.most} seats: too few for your party.")
+    check_fits(len(members), shape.most)

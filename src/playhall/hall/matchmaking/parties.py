@@ -1,6 +1,6 @@
 """Friends who queue together. The first member leads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from playhall.hall.matchmaking.orders import Floor
 from playhall.lobby.codes import new_code
@@ -8,6 +8,16 @@ from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Party, Person
 
 MOST_MEMBERS = 16
+
+
+def check_leads(members: Sequence[str], player: str) -> None:
+    if not members or members[0] != player:
+        raise Refusal("forbidden", "Only the leader of a party can queue for it.")
+
+
+def check_fits(members: int, seats: int) -> None:
+    if members > seats:
+        raise Refusal("room_full", f"This game has {seats} seats: too few for your party.")
 
 
 class Parties:

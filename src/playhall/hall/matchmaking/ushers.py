@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from playhall.hall.connection import Connection, as_refusal
 from playhall.hall.foyer.room_list import RoomList
 from playhall.hall.matchmaking import orders
 from playhall.hall.matchmaking.matchmaker import Matchmaker, shape_of
+from playhall.hall.matchmaking.parties import check_fits, check_leads
 from playhall.hall.rooms.live_room import LiveRoom
 from playhall.hall.venue import Answer, Attendee, outcome
 from playhall.protocol import requests
@@ -73,8 +75,7 @@ class Ushers:
     def _find_world(
         self, connection: Connection, company: list[Connection], rules: Rules
     ) -> Answer:
-        if company[0] is not connection:
-            raise Refusal("forbidden", "Only the leader of a party can queue for it.")
+        check_leads([member.person.id for member in company], connection.person.id)
         if self._hall.hooks.load_player is None:
             return self._drop_in(company, rules)
         return self._load_and_drop_in(company, rules)
@@ -163,14 +164,14 @@ class Ushers:
         """Seats the whole table, or nobody."""
         rules, players = self._hall.games[pairing.game], pairing.players
         due = [c for c in self._connected(players) if self.is_due(c, pairing)]
-        try:
-            if len(due) < len(players):
-                raise Refusal("wrong_phase", "Someone has left the queue.")
-            room = self._hall.owner.open(rules, rules.options_type(), False, pairing.ranked)
-        except Refusal:
+        room = None
+        if len(due) == len(players):
+            with suppress(Refusal):
+                room = self._hall.owner.open(rules, rules.options_type(), False, pairing.ranked)
+        if room is None:
             self.queues.submit(orders.Unseated(pairing))
-            return
-        fill(room, pairing, due)
+        else:
+            fill(room, pairing, due)
 
     async def _load_and_drop_in(self, company: list[Connection], rules: Rules) -> Entered | None:
         await asyncio.gather(*(self._load(member, rules) for member in company))
@@ -182,12 +183,9 @@ class Ushers:
     def _drop_in(self, company: list[Connection], rules: Rules) -> Entered:
         owner = self._hall.owner
         for code in list(islice(self._rooms.vacancies(rules.name, len(company)), WORLDS_TRIED)):
-            try:
+            with suppress(Refusal):
                 return _enter(owner.rooms[code], company)
-            except Refusal:
-                continue
-        if len(company) > (most := shape_of(rules, False).most):
-            raise Refusal("room_full", f"This game has {most} seats: too few for your party.")
+        check_fits(len(company), shape_of(rules, False).most)
         return _enter(owner.open(rules, rules.options_type()), company)
 
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Literal
 
 from playhall.hall.allowance import Allowance
 from playhall.hall.connection import Connection
-from playhall.hall.deliveries import Deliveries
 from playhall.hall.gateway import Identity
 from playhall.hall.hooks import Credentials, Member, User, pending
 from playhall.hall.players.names import Names
@@ -40,11 +39,8 @@ class Accounts:
         self._hall = hall
         settings = hall.settings
         self.sanctions = Sanctions(hall)
-        self.muted = self.sanctions.muted
         self.names = Names(hall)
         self.records = Records(hall)
-        if hall.hooks.on_result is not None:
-            Deliveries(hall, hall.hooks.on_result)
         self._passwords = Passwords(settings.address_failed_logins, hall.inline)
         self._guests = Allowance.hourly(settings.address_guests, "new guests")
         self._changes = Allowance(10, 1, "Too many changes to your name: the limit is 1 a second.")
