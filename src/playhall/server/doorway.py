@@ -8,7 +8,7 @@ from playhall.server.access import Peer
 from playhall.server.denial import BAD_REQUEST, FORBIDDEN, Denial
 from playhall.server.endpoint import Endpoint
 from playhall.server.fast_socket import FastSocket
-from playhall.server.inbox import Inbox
+from playhall.server.trays import Trays
 from playhall.server.turnstile import Turnstile
 from playhall.wire import handshake
 
@@ -22,7 +22,7 @@ class Doorway(asyncio.Protocol):
     def __init__(
         self,
         endpoint: Endpoint,
-        inbox: Inbox,
+        trays: Trays,
         turnstile: Turnstile,
         path: str,
         upgrading: bool,
@@ -32,7 +32,7 @@ class Doorway(asyncio.Protocol):
         self._read = read
         """What a sibling has read from the socket already."""
         self._endpoint = endpoint
-        self._inbox = inbox
+        self._trays = trays
         self._turnstile = turnstile
         self._path = path
         self._upgrading = upgrading
@@ -89,7 +89,7 @@ class Doorway(asyncio.Protocol):
         socket = FastSocket(
             self._transport,
             self._endpoint.settings,
-            self._inbox,
+            self._trays,
             self._turnstile,
             self._connections,
         )

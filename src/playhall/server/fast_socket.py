@@ -9,21 +9,17 @@ from contextlib import suppress
 from websockets.frames import CloseCode
 
 from playhall.hall.settings import Settings
-from playhall.server.inbox import Inbox
 from playhall.server.link import Link, high_water
 from playhall.server.polling import Probe
+from playhall.server.trays import Trays
 from playhall.server.turnstile import Turnstile
 from playhall.wire.websocket import FrameReader, close_frame
 
 CLOSE_SECONDS = 2
 
 
-def _discard(frames: bytes) -> None:
-    pass
-
-
 class FastSocket(FrameReader, asyncio.Protocol):
-    __slots__ = ("_connections", "_inbox", "_timer", "_transport", "_turnstile", "write")
+    __slots__ = ("_connections", "_timer", "_transport", "_trays", "_turnstile", "_write")
 
     receiver: Link | Probe
 
@@ -31,16 +27,16 @@ class FastSocket(FrameReader, asyncio.Protocol):
         self,
         transport: asyncio.Transport,
         settings: Settings,
-        inbox: Inbox,
+        trays: Trays,
         turnstile: Turnstile,
         connections: set[object],
     ) -> None:
         super().__init__(settings.message_bytes)
         self._transport = transport
-        self._inbox = inbox
+        self._trays = trays
         self._turnstile = turnstile
         self._timer: asyncio.TimerHandle | None = None
-        self.write = transport.write
+        self._write = transport.write
         transport.set_protocol(self)
         transport.set_write_buffer_limits(high_water(settings))
         self._connections = connections
@@ -48,6 +44,10 @@ class FastSocket(FrameReader, asyncio.Protocol):
 
     def attach(self, link: Link | Probe) -> None:
         self.receiver = link
+
+    def write(self, frames: bytes) -> None:
+        if not self.ended:
+            self._trays.write(self._write, frames)
 
     def unsent(self) -> int:
         return 0 if self.ended else self._transport.get_write_buffer_size()
@@ -78,14 +78,14 @@ class FastSocket(FrameReader, asyncio.Protocol):
             self.receiver.congest(False)
 
     def data_received(self, data: bytes) -> None:
-        self._inbox.add(self, data)
+        self._trays.read(self, data)
 
     def eof_received(self) -> None:
-        self._inbox.drain()
+        self._trays.handle_reads()
         self.end(b"")
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._inbox.drain()
+        self._trays.handle_reads()
         self._stop()
         self._connections.discard(self)
         self._turnstile.leave(self._transport)
@@ -98,7 +98,7 @@ class FastSocket(FrameReader, asyncio.Protocol):
 
     def _stop(self) -> None:
         super().end(b"")
-        self.write = _discard
+        self._trays.send_writes()
 
     def _hang_up(self, farewell: bytes) -> None:
         # Closing with input unread would reset the connection, and the reason might be lost.

@@ -11,15 +11,16 @@ from contextlib import (
     suppress,
 )
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
 
+from playhall.server.arrivals import Arrivals
 from playhall.server.doorway import Doorway
 from playhall.server.endpoint import Endpoint
-from playhall.server.inbox import Inbox
 from playhall.server.port import PATH
+from playhall.server.trays import Trays
 from playhall.server.turnstile import Turnstile
 
 BACKLOG = 4096
@@ -63,14 +64,21 @@ async def serving(
     app: ASGIApp, endpoint: Endpoint | None, listener: socket.socket, path: str = PATH
 ) -> AsyncIterator[None]:
     """WebSockets at `path` go straight to `endpoint`. Without one, they go through `app`."""
-    doorway = None
+    http: Any = "auto"
+    ws: Any = "auto"
     if endpoint:
         turnstile = Turnstile(endpoint.access, endpoint.settings.address_connections)
-        doorway = partial(Doorway, endpoint, Inbox(), turnstile, path)
+        doorway = partial(Doorway, endpoint, Trays(), turnstile, path)
+
+        def accepted(**state: Any) -> Doorway:
+            arrivals.accept_waiting()
+            return doorway(False, **state)
+
+        http, ws = accepted, partial(doorway, True)
     config = uvicorn.Config(
         app,
-        http=cast(Any, partial(doorway, False)) if doorway else "auto",
-        ws=cast(Any, partial(doorway, True)) if doorway else "auto",
+        http=http,
+        ws=ws,
         interface="asgi3",
         lifespan="off",
         log_config=None,
@@ -84,12 +92,14 @@ async def serving(
     )
     server = _Server(config)
     task = asyncio.create_task(server.serve([listener]))
-    arrivals: AbstractContextManager[None] = nullcontext()
-    if doorway and endpoint and endpoint.siblings:
+    passed_on: AbstractContextManager[None] = nullcontext()
+    if endpoint:
         state = {"config": config, "server_state": server.server_state, "app_state": {}}
-        arrivals = endpoint.siblings.receiving(partial(doorway, False, **state))
+        arrivals = Arrivals(listener, partial(doorway, False, **state))
+        if endpoint.siblings:
+            passed_on = endpoint.siblings.receiving(arrivals.adopt)
     try:
-        with arrivals:
+        with passed_on:
             yield
     finally:
         server.should_exit = True

@@ -5,7 +5,6 @@ import re
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 
 READ_BYTES = 1 << 18
 """The most that a loop reads from a socket at once."""
@@ -19,7 +18,6 @@ class Siblings:
     def __init__(self, count: int) -> None:
         self.number = 0
         self._inboxes = [socket.socketpair(type=socket.SOCK_DGRAM) for _ in range(count)]
-        self._arrivals: set[asyncio.Task[object]] = set()
         for pair in self._inboxes:
             for end in pair:
                 end.setblocking(False)
@@ -45,8 +43,8 @@ class Siblings:
         return True
 
     @contextmanager
-    def receiving(self, protocol: Callable[[bytes], asyncio.Protocol]) -> Iterator[None]:
-        """`protocol` is given what has been read from the connection already."""
+    def receiving(self, adopt: Callable[[socket.socket, bytes], None]) -> Iterator[None]:
+        """`adopt` is given each connection, and what has been read from it already."""
         loop, inbox = asyncio.get_running_loop(), self._inboxes[self.number][0]
 
         def receive() -> None:
@@ -55,12 +53,7 @@ class Siblings:
             except BlockingIOError:
                 return
             for descriptor in descriptors:
-                connection = socket.socket(fileno=descriptor)
-                task = loop.create_task(
-                    loop.connect_accepted_socket(partial(protocol, data), connection)
-                )
-                self._arrivals.add(task)
-                task.add_done_callback(self._arrivals.discard)
+                adopt(socket.socket(fileno=descriptor), data)
 
         loop.add_reader(inbox, receive)
         try:
