@@ -1,4 +1,4 @@
-"""What has ended is freed at once. In a cycle it would wait for a full collection, which is rare."""
+"""What has ended is freed at once. In a cycle it would wait for a rare full collection."""
 
 import asyncio
 import gc

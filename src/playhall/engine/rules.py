@@ -5,7 +5,6 @@ import inspect
 import re
 import sys
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -185,6 +184,6 @@ class Rules:
             for name in named.keys() - known:
                 offer = f"It has: {', '.join(known)}." if known else "It has none."
                 raise Refusal("bad_request", f"{self.name} has no option {name[:40]!r}. {offer}")
-            return decode_leniently(partial(msgspec.json.decode, type=self.options_type), given)
+            return decode_leniently(msgspec.json.Decoder(self.options_type).decode, given)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise Refusal("bad_request", f"Bad options: {str(error)[:200]}") from None

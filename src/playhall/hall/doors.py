@@ -38,7 +38,7 @@ class Doors:
         self.wrong_codes = Allowance.hourly(hall.settings.address_wrong_codes, "wrong codes")
         hall.handle(requests.Create, self._create)
         hall.handle(requests.Join, self._join)
-        hall.handle(requests.Rematch, self._rematch)
+        hall.handle(requests.Rematch, self._rematch if hall.hooks.load_player else self._pass_on)
         for kind in PASSED_ON:
             hall.handle(kind, self._pass_on)
 

@@ -20,6 +20,7 @@ PAGE = 50
 FRONT_PAGE = 30
 """Only this many rooms are followed live, which bounds a `listings` event however many change."""
 REFRESH_SECONDS = 0.1
+"""For other nodes. This one refreshes whenever the list is read, as the lobby's rounds do."""
 
 Shelf = tuple[Literal["joinable", "watchable", "drop-in"], str | None]
 """A kind of room, of one game or of any."""
@@ -56,7 +57,8 @@ class RoomList:
         """Rooms that someone may know differently from the front page as it is."""
         self._new: set[str] = set()
         hall.handle(Rooms, self._rooms)
-        hall.every(REFRESH_SECONDS, self.refresh)
+        if hall.cluster is not None:
+            hall.every(REFRESH_SECONDS, self.refresh)
 
     def _rooms(self, connection: Connection, request: Rooms) -> RoomPage:
         return self.page(request.game, request.after, request.watchable)
