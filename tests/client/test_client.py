@@ -13,6 +13,7 @@ import pytest
 from playhall.app import Playhall
 from playhall.client import Client, Disconnected, Refusal, Status
 from playhall.games import GAMES
+from playhall.protocol import requests
 from playhall.protocol.events import Chat
 from playhall.server.listener import listen, serving
 from tests.support.docs import blocks
@@ -111,11 +112,11 @@ async def test_a_move_that_gets_busy_is_made_once_the_server_can_store_again(tmp
         Client(url, name="Bob") as bob,
     ):
         await bob.join(await ann.create("rps"))
-        playhall.hall.rooms.outbox.stalled = True
+        playhall.hall.outbox.stalled = True
         move = asyncio.create_task(ann.act("throw", hand="rock"))
-        while not playhall.hall.rooms.owner.refusals["busy"]:
+        while not playhall.hall.owner.refusals["busy"]:
             await asyncio.sleep(0.01)
-        playhall.hall.rooms.outbox.stalled = False
+        playhall.hall.outbox.stalled = False
         await move
         assert ann.update.view["thrown"] == [True, False]
 
@@ -138,3 +139,11 @@ async def test_a_bad_token_is_a_refusal_and_no_server_is_disconnected(server):
         await Client(f"127.0.0.1:{free_port()}", name="Ann").connect()
     with pytest.raises(Disconnected, match="Connect first"):
         await Client(server.url, name="Ann").queue("rps")
+
+
+async def test_the_player_follows_a_rename_and_a_registration(server):
+    async with Client(server.url, name="Ann") as client:
+        await client.request(requests.Rename("Anna"))
+        assert client.player.name == "Anna"
+        await client.request(requests.Register("annika", "long enough"))
+        assert (client.player.name, client.player.registered) == ("annika", True)

@@ -13,7 +13,7 @@ from msgspec import Raw, Struct
 
 from playhall.client.line import Disconnected, Line
 from playhall.protocol import requests
-from playhall.protocol.acks import Ack, Entered, RoomPage
+from playhall.protocol.acks import Ack, Entered, Named, RoomPage
 from playhall.protocol.delta import Decoder, Update
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import EVENTS, Goodbye, Left, Person, Result, Room, Welcome
@@ -235,6 +235,8 @@ class Client:
         ack = await line.call(requests.NAMES[type(request)], _typed(request, dict[str, Any]))
         if not ack["ok"]:
             raise Refusal(ack["error"], ack["message"])
+        if isinstance(request, requests.Rename | requests.Register):
+            self.player = _typed(ack, Named).player
         return _typed(ack, answer)
 
     async def act(self, action: str, /, **args: Any) -> None:
