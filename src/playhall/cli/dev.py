@@ -23,7 +23,7 @@ def run(arguments: Namespace) -> None:
     from playhall.dev.reloader import Reloader
 
     arguments.options.complete(arguments)
-    if arguments.redis or arguments.dialect or (arguments.workers or 1) > 1:
+    if arguments.redis or arguments.dialect or arguments.workers > 1:
         raise Failure("dev runs one process, with no dialects. Use `playhall serve` for those.")
     # Cached bytecode would hide a save of the same size within the same second.
     sys.dont_write_bytecode = True
@@ -33,8 +33,7 @@ def run(arguments: Namespace) -> None:
     reloader = Reloader(partial(load_games, target), _folder(target.strip()))
     logging.getLogger("playhall.game").addHandler(reloader)
     playhall.main.routes.append(partial(playground.routes, reloader))
-    host, port = arguments.host or serve.HOST, arguments.port
-    listener = process.bind(host, serve.PORT if port is None else port)
+    listener = process.bind(arguments.host, arguments.port)
     print(f"The playground is at {process.url(listener)}/playground")
     process.run(playhall, [process.Door("", playhall.main, listener)])
 

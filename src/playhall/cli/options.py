@@ -13,11 +13,11 @@ from playhall.hall.settings import Settings
 
 
 class Options:
-    """An option that is given nowhere is None."""
+    """An option that is given nowhere has its default, once `complete` has run."""
 
     def __init__(self, parser: ArgumentParser) -> None:
         self._parser = parser
-        self._readers: dict[str, tuple[Callable[[str], Any], bool]] = {}
+        self._readers: dict[str, tuple[Callable[[str], Any], bool, object]] = {}
         parser.set_defaults(options=self)
         parser.epilog = (
             "Each option can also be set in the environment: --ping-interval is "
@@ -31,13 +31,16 @@ class Options:
         about: str,
         read: Callable[[str], Any] = str,
         *,
+        default: object = None,
         many: bool = False,
         group: _ActionsContainer | None = None,
     ) -> None:
+        if default is not None:
+            about += f" Default: {default}."
         action = (group or self._parser).add_argument(
             flag, metavar=metavar, help=about, type=read, action="append" if many else "store"
         )
-        self._readers[action.dest] = read, many
+        self._readers[action.dest] = read, many, default
 
     def add_settings(self) -> None:
         group = self._parser.add_argument_group("limits and policies")
@@ -49,15 +52,17 @@ class Options:
 
     def complete(self, arguments: Namespace) -> None:
         """Fills in from the environment what the command line left out."""
-        for name, (read, many) in self._readers.items():
-            variable = f"PLAYHALL_{name.upper()}"
-            text = os.environ.get(variable, "").strip()
-            if text and getattr(arguments, name) is None:
+        for name, (read, many, default) in self._readers.items():
+            if getattr(arguments, name) is not None:
+                continue
+            variable, value = f"PLAYHALL_{name.upper()}", default
+            if text := os.environ.get(variable, "").strip():
                 try:
                     parts = [part.strip() for part in text.split(",") if part.strip()]
-                    setattr(arguments, name, list(map(read, parts)) if many else read(text))
+                    value = list(map(read, parts)) if many else read(text)
                 except ArgumentTypeError as error:
                     raise Failure(f"{variable}: {error}.") from None
+            setattr(arguments, name, value)
 
 
 def settings_from(arguments: Namespace, base: Settings) -> Settings:

@@ -12,8 +12,7 @@ from playhall.cli.options import Options, number, one_of, settings_from
 if TYPE_CHECKING:
     from playhall.app import Entrance, Playhall
 
-HOST, PORT = "127.0.0.1", 8000
-
+_LOOPBACK = "127.0.0.1"
 _LEVELS = ("debug", "info", "warning", "error")
 _port = number(int, 0, 65535)
 
@@ -27,11 +26,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     options = Options(parser)
     add = options.add
-    add("--host", "ADDRESS", f"Default: {HOST}. Use 0.0.0.0 to let your network in.", str.strip)
-    add("--port", "N", f"Default: {PORT}. 0 picks a free one.", _port)
+    add("--host", "ADDRESS", "Use 0.0.0.0 to let your network in.", _host, default=_LOOPBACK)
+    add("--port", "N", "0 picks a free one.", _port, default=8000)
     add("--store", "URL", "sqlite:///PATH or postgresql://... Default: sqlite:///playhall.db.")
     add("--redis", "URL", "Joins the other nodes on this Redis and the same PostgreSQL.")
-    add("--workers", "N", "Nodes on this port, one for each core.", number(int, 1, 1024))
+    add("--workers", "N", "Nodes on this port, one for each core.", number(int, 1, 1024), default=1)
     add("--dialect", "NAME=PORT", "A classic protocol, or your FILE.py.", _dialect, many=True)
     add("--static", "DIR", "Your own pages: on the dialects' ports, or else the main one.", _folder)
     add("--origin", "URL", "Lets pages from another origin connect; * for any.", many=True)
@@ -40,8 +39,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--jitter", "MS", "Varies each round trip by up to this.", number(float, 0, 10000))
     add("--admin-secret", "TEXT", "Turns /admin on. Best set in the environment.")
     add("--metrics-secret", "TEXT", "Lets other machines read /metrics, as a bearer token.")
-    add("--log-format", "FORMAT", "plain or json. Default: plain.", one_of("plain", "json"))
-    add("--log-level", "LEVEL", f"{', '.join(_LEVELS)}. Default: info.", one_of(*_LEVELS))
+    add("--log-format", "FORMAT", "plain or json.", one_of("plain", "json"), default="plain")
+    add("--log-level", "LEVEL", f"{', '.join(_LEVELS)}.", one_of(*_LEVELS), default="info")
     options.add_settings()
 
 
@@ -52,11 +51,10 @@ def run(arguments: Namespace) -> None:
     arguments.options.complete(arguments)
     start_logging(arguments, discreet=arguments.log_level != "debug")
     playhall = configure(arguments)
-    host = arguments.host or HOST
-    ports = {"": (playhall.main, PORT if arguments.port is None else arguments.port)}
-    ports |= _dialects(playhall, arguments)
+    host = arguments.host
+    ports = {"": (playhall.main, arguments.port), **_dialects(playhall, arguments)}
     doors = [process.Door(name, each, process.bind(host, n)) for name, (each, n) in ports.items()]
-    if (arguments.workers or 1) > 1:
+    if arguments.workers > 1:
         workers.check(playhall)
         workers.Workers(playhall, doors, arguments.workers).run()
     else:
@@ -68,7 +66,7 @@ def start_logging(arguments: Namespace, discreet: bool = False) -> None:
 
     logging.basicConfig(handlers=[logs.handler(arguments.log_format == "json", discreet)])
     logging.captureWarnings(True)
-    logging.getLogger("playhall").setLevel((arguments.log_level or "info").upper())
+    logging.getLogger("playhall").setLevel(arguments.log_level.upper())
 
 
 def configure(arguments: Namespace) -> "Playhall":
@@ -112,6 +110,11 @@ def _dialects(playhall: "Playhall", arguments: Namespace) -> dict[str, tuple["En
             raise Failure(f"The dialect {name!r} is given twice.")
         ports[name] = playhall.dialect(dialect, arguments.static), port
     return ports
+
+
+def _host(text: str) -> str:
+    """An unset variable in `--host "$HOST"` must not open the server to the network."""
+    return text.strip() or _LOOPBACK
 
 
 def _dialect(text: str) -> tuple[str, int]:
