@@ -1,7 +1,8 @@
 import httpx
 import pytest
+from starlette.applications import Starlette
 from starlette.responses import PlainTextResponse
-from starlette.routing import Route
+from starlette.routing import Mount, Route
 
 from playhall.hall.settings import Settings
 from playhall.server.access import Access, address_of
@@ -106,3 +107,22 @@ async def test_a_domain_that_was_pointed_at_this_machine_gets_neither_pages_nor_
     async with httpx.AsyncClient(transport=transport, base_url="http://game.test:8000") as http:
         with endpoint.running():
             assert (await http.get(path)).status_code == 403
+
+
+@pytest.mark.parametrize("method", ["GET", "OPTIONS"])
+async def test_the_server_is_left_no_session_id_to_log(method):
+    friend, logged = "https://friend.test", []
+    endpoint = Endpoint(lambda link, peer: DEAF, Settings(), Access([friend]))
+    mounted = Starlette(routes=[Mount("/games", Port(endpoint))])
+
+    async def server(scope, receive, send):
+        async def logging(message):
+            logged.append(scope["query_string"])
+            await send(message)
+
+        await mounted(scope, receive, logging)
+
+    headers = {"origin": friend, "access-control-request-method": "POST"}
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(server)) as http:
+        await http.request(method, f"http://game.test/games{POLL}&sid=abc", headers=headers)
+    assert set(logged) == {b""}

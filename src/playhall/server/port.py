@@ -34,24 +34,16 @@ class Port:
         self.endpoint = endpoint
         self._static = static
         clients = [Route(f"{PATH}/socket.io{end}", self._client) for end in (".js", ".min.js")]
-        self._pages = Starlette(routes=[*clients, *([_Folder(static)] if static else []), *routes])
-        self._app: ASGIApp = self._route
-        if origins := endpoint.access.origins:
-            self._app = CORSMiddleware(
-                self._route,
-                allow_origins=origins,
-                allow_methods=["GET", "POST"],
-                allow_headers=["*"],
-                allow_credentials="*" not in origins,
-            )
+        pages = Starlette(routes=[*clients, *([_Folder(static)] if static else []), *routes])
+        origins = endpoint.access.origins
+        self._sockets, self._pages = _shared(endpoint, origins), _shared(pages, origins)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._app(scope, receive, send)
-
-    async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # Starlette's layers would be passed again for each poll and each message.
+        # Not a route, as Starlette's layers would be passed again for each poll and each message.
         if inner_path(scope).removesuffix("/") == PATH:
-            await self.endpoint(scope, receive, send)
+            # Servers log the scope that they gave, and a session's id lets one act as its player.
+            own, scope["query_string"] = {**scope}, b""
+            await self._sockets(own, receive, send)
             return
         access = self.endpoint.access
         try:
@@ -68,6 +60,18 @@ class Port:
                 if file.is_file():
                     return FileResponse(file, media_type="text/javascript")
         return RedirectResponse(f"{CLIENT_BUILDS}/{name}")
+
+
+def _shared(app: ASGIApp, origins: list[str]) -> ASGIApp:
+    if not origins:
+        return app
+    return CORSMiddleware(
+        app,
+        allow_origins=origins,
+        allow_methods=["GET", "POST"],
+        allow_headers=["*"],
+        allow_credentials="*" not in origins,
+    )
 
 
 class _Files(StaticFiles):
