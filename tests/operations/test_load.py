@@ -81,6 +81,13 @@ def test_it_plays_and_leaves_no_seat_behind(server, arguments):
     assert "\nplayhall_seats 0.0\n" in httpx.get(f"{server.url}/metrics").text
 
 
+def test_its_guests_do_not_stay_on_the_leaderboard(server):
+    status, output = load(server.url, 'brawl --options {"seconds":1}')
+    assert status == 0, output
+    assert re.search(r"Matches +[1-9]", output)
+    assert httpx.get(f"{server.url}/api/leaderboard/brawl?by=score").json() == []
+
+
 def test_guesses_that_never_fit_are_reported_and_get_nobody_ejected(server):
     status, output = load(server.url, "picky --players 1")
     assert status == 1

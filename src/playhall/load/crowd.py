@@ -13,6 +13,7 @@ from playhall.game import Character
 from playhall.load.moves import Moves
 from playhall.load.player import Lost, Player
 from playhall.load.tally import Tally
+from playhall.protocol import requests
 from playhall.protocol.errors import Refusal
 from playhall.protocol.records import GameInfo
 
@@ -108,7 +109,9 @@ class Crowd:
 
 
 async def _leave(client: Client) -> None:
-    if client.room is not None and client.status.link == "online":
+    """A guest is erased, to keep it off the leaderboards. A user of the host's app is not ours."""
+    if client.status.link == "online":
+        farewell = requests.Leave() if client.player.registered else requests.DeleteAccount()
         with suppress(Refusal, ConnectionError, TimeoutError):
-            await asyncio.wait_for(client.leave(), LEAVING_SECONDS)
+            await asyncio.wait_for(client.request(farewell), LEAVING_SECONDS)
     await client.close()
