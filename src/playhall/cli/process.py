@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from playhall.app import Entrance, Playhall
 from playhall.bus import BusError
+from playhall.cli.collector import collect_garbage
 from playhall.cli.failure import Failure
 from playhall.game import GameError
 from playhall.server.listener import listen, serving
@@ -81,10 +82,9 @@ async def _serve(playhall: Playhall, doors: Sequence[Door], ready: Ready) -> Non
     # Libraries are here for good, so no collection need look at them again. Rooms are not.
     gc.collect()
     gc.freeze()
-    # Seldom enough to cost nothing, yet no more than 100,000 dead objects wait for a full one.
-    gc.set_threshold(5000, 3, 3)
     stop = asyncio.Event()
     async with AsyncExitStack() as servers, playhall.running():
+        playhall.hall.spawn(collect_garbage())
         for door in doors:
             port = door.entrance.port
             port.endpoint.siblings = door.siblings
