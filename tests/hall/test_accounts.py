@@ -286,10 +286,13 @@ async def test_an_account_cannot_be_guessed_at_from_many_addresses(halls, patter
         assert await guess(hall, addresses) == 20
 
 
-async def test_guessing_does_not_lock_the_owner_out(halls):
+@pytest.mark.parametrize("registered_at", ["203.0.113.7", "192.0.2.1"])
+async def test_guessing_does_not_lock_the_owner_out(halls, registered_at):
     async with halls() as hall:
-        zoe, right = await member(hall, "Zoe"), {"username": "zoe", "password": PASSWORD}
-        await visit(hall, address="203.0.113.7", **right)
+        zoe, right = Visitor(hall, registered_at), {"username": "zoe", "password": PASSWORD}
+        await zoe.do("register", **right)
+        if registered_at != "203.0.113.7":
+            await visit(hall, address="203.0.113.7", **right)
         assert await guess(hall, ["203.0.113.8"] * 30) == 23
         assert (await visit(hall, address="203.0.113.8", token=zoe.token)).id == zoe.id
         assert (await visit(hall, address="203.0.113.7", **right)).id == zoe.id

@@ -185,6 +185,7 @@ class Accounts:
         if not await self._hall.clerk.change(players.register, player, name, key, hashed):
             raise taken
         self.names.add(key)
+        self._passwords.guesses.right(player, connection.address)
         return Named(self.names.announce(Person(player, name, registered=True)))
 
     async def _change_password(

@@ -28,7 +28,7 @@ _HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 
 class Passwords:
     def __init__(self, failures_an_hour: int, inline: bool) -> None:
-        self._guesses = Guesses(failures_an_hour)
+        self.guesses = Guesses(failures_an_hour)
         self._inline = inline
         self._thread = ThreadPoolExecutor(1, "playhall-password", _step_back)
         self._turn = asyncio.Lock()
@@ -43,15 +43,15 @@ class Passwords:
     async def verify(self, account: Account | None, password: str, address: str | None) -> None:
         """Raises `bad_login` unless the password is right. None stands for an unknown user."""
         player = None if account is None else account.id
-        self._guesses.check(player, address)
+        self.guesses.check(player, address)
         if account is not None and (hashed := account.password) and len(password) <= LONGEST:
             async with self._in_turn(address):
                 # Guesses that were sent all at once must not outrun their limit.
-                self._guesses.check(player, address)
+                self.guesses.check(player, address)
                 if await self._work(lambda: _matches(hashed, password)):
-                    self._guesses.right(account.id, address)
+                    self.guesses.right(account.id, address)
                     return
-        self._guesses.wrong(player, address)
+        self.guesses.wrong(player, address)
         raise Refusal("bad_login", "The username or the password is wrong.")
 
     async def _work(self, work: Callable[[], T]) -> T:
