@@ -114,6 +114,9 @@ async def test_players_who_race_for_seats_sit_two_to_a_room(speaking, node_count
         await ports.until(lambda: sum(tables()) == 16)
         # Each node may open a last table before it hears of the other's.
         assert tables().count(1) <= node_count
+        await ports.until(
+            lambda: sum(len(each.all("joinSuccess")) for each in rest) == tables().count(2)
+        )
 
 
 async def test_the_second_players_seat_opens_again(speaking):
