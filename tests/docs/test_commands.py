@@ -26,7 +26,7 @@ OF_OTHER_PROGRAMS = {
         "--timeout-graceful-shutdown",
         "--no-access-log",
     },
-    "docs/protocol.md": {"--framework"},
+    "docs/protocol.md": {"--framework", "--csharp-version"},
 }
 
 
