@@ -246,6 +246,18 @@ def test_long_floats_side_by_side_go_as_one_string_and_short_ones_as_they_are():
     assert patch(client) == [0, [0, [1, [1234.57], 2, [0.1]]]]
 
 
+def test_a_long_float_goes_as_a_string_from_a_field_that_may_be_none():
+    class Boat(Struct):
+        heading: float | None
+
+    boat = Boat(0.5)
+    stage = Stage(lambda seat: {"boat": boat})
+    client = stage.join(0)
+    for boat.heading in (0.5, None, 0.5, 1 / 3):
+        stage.update()
+    assert patch(client) == [0, [0, "VVVVVVVV1T8="]]
+
+
 def test_a_still_view_is_not_sent():
     _, march, stage = marching(5, lambda units, seat: Map(units))
     stage.join(0), stage.join(1, delta=False)

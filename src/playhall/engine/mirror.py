@@ -106,7 +106,8 @@ class Mirror:
         for key, now in live.items():
             was = held.get(key, _ABSENT)
             if type(was) is Mover:
-                held[key] = was.follow(self, was, now, edits, key)
+                follow = was.follow
+                held[key] = follow(self, was, now, edits, key)
             elif type(was) is Number and (expected := was.value + was.step) == now:
                 was.value = expected
                 self.moving += 1

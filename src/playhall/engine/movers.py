@@ -40,28 +40,30 @@ class Mover(Struct, eq=False, gc=False):
         return twin
 
 
+# `held_0`, `held_1`, ... are the members. One that is the very object in `live` is unchanged,
+# as a mirror holds copies of all that is mutable.
 _FUNCTION = """
 def follow(mirror, mover, live, outer, address):
     if type(live) is not mover.kind:
         return mirror.put(live, outer, address)
     [{names}] = members = mover.members
-    before = mirror.moving
+    counted = mirror.moving
     moving = False
-    run_end = -1
+    run_end = -1  # The address of a float that would extend the last string.
     patch = []
     {fields}
     if moving:
         mirror.moving += 1
     if patch:
         outer += address, patch
-    elif mirror.moving == before:
+    elif mirror.moving == counted:
         return mover.rest(live)
     return mover
 """
 
 # A float with over four decimals is shorter as bytes, even in base64. To add 1.5 * 2**52 and take
 # it away again is to round, in a fraction of `round`'s time.
-_NUMBER = """
+_FLOAT = """
     if {held} is not live.{name}:
         now = live.{name}
         if type({held}) is float and {held} != now:
@@ -92,7 +94,10 @@ _NUMBER = """
 
 _OTHER = """
     if {held} is not live.{name}:
-        if type({held}) is Mover:
+        if type({held}) is Number and (expected := {held}.value + {held}.step) == live.{name}:
+            {held}.value = expected
+            moving = True
+        elif type({held}) is Mover:
             follow = {held}.follow
             members[{index}] = follow(mirror, {held}, live.{name}, patch, {at!r})
         elif {held} != live.{name}:
@@ -105,7 +110,7 @@ def follower(shape: Shape) -> Callable[..., Any]:
     names = [f"held_{index}" for index in range(len(shape.fields))]
     # In the order of their addresses, so that neighbouring floats make one run.
     fields = [
-        (_NUMBER if field.number else _OTHER).format(
+        (_FLOAT if field.packs else _OTHER).format(
             held=names[index], index=index, name=field.name, at=field.address, longest=LONGEST_STEP
         )
         for index, field in sorted(enumerate(shape.fields), key=lambda pair: pair[1].address)

@@ -26,8 +26,8 @@ class Field(Struct, eq=False):
     address: Address
     exact: bool
     """Whether its values are equal just when their JSON is, and a mirror can hold their like."""
-    number: bool = False
-    """Whether it is annotated as a number, and has a numeric address."""
+    packs: bool = False
+    """Whether it may hold a float, and has the numeric address that sending its bytes needs."""
 
 
 class Shape(Struct, eq=False):
@@ -50,7 +50,7 @@ def _find_shape(kind: type) -> Shape | None:
             field.name,
             positions.get(field.encode_name, field.encode_name),
             exact=_is_exact(field.type, set()),
-            number=bool(positions) and _bare(field.type) in (types.IntType, types.FloatType),
+            packs=bool(positions) and _admits_floats(field.type),
         )
         for field in info.fields
     )
@@ -99,6 +99,12 @@ def _is_exact(info: types.Type, seen: set[type]) -> bool:
             )
     scalars = types.IntType, types.FloatType, types.StrType, types.BoolType, types.NoneType
     return isinstance(info, scalars)
+
+
+def _admits_floats(info: types.Type) -> bool:
+    if isinstance(info, types.UnionType):
+        return any(map(_admits_floats, info.types))
+    return _bare(info) is types.FloatType
 
 
 def _bare(info: types.Type) -> type:
