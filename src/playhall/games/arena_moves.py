@@ -11,9 +11,10 @@ from typing import Annotated, Literal
 from playhall import Meta, Seat, Struct
 
 SIZE = 50
+HALF = SIZE // 2
 PLOT = 100
 """Gems lie in the middle of plots this wide, so a square need only look in its own plot."""
-REACH = SIZE // 2 + 10
+REACH = HALF + 10
 """From the middle of a square to that of a gem which it touches."""
 
 Direction = Literal[-1, 0, 1]
@@ -81,7 +82,7 @@ def slide(squares: Mapping[Seat, Square], moves: Moves, world: World, longest: i
     for seat, (dx, dy) in moves.items():
         square = squares[seat]
         x, y = square.x + dx, square.y + dy
-        if not (0 <= x <= right and 0 <= y <= bottom):
+        if x < 0 or x > right or y < 0 or y > bottom:
             x, y = min(max(x, 0), right), min(max(y, 0), bottom)
         if close and (others := close.get(id(square))):
             if dx and not bumps(square, x, square.y, others):
@@ -107,13 +108,13 @@ def neighbours(squares: Iterable[Square], span: int) -> dict[int, list[Square]]:
     recent: deque[Square] = deque()
     for square in sorted(squares, key=_LEFT):
         left, top, bottom = square.x - span, square.y - span, square.y + span
-        while recent and recent[0].x <= left:
-            recent.popleft()
         for other in recent:
+            if other.x <= left:
+                break
             if other.y > top and other.y < bottom:
                 close.setdefault(id(square), []).append(other)
                 close.setdefault(id(other), []).append(square)
-        recent.append(square)
+        recent.appendleft(square)
     return close
 
 
@@ -130,7 +131,7 @@ def collect(squares: Mapping[Seat, Square], seats: Iterable[Seat], gems: dict[in
     taken = 0
     for seat in seats:
         square = squares[seat]
-        x, y = square.x + SIZE // 2, square.y + SIZE // 2
+        x, y = square.x + HALF, square.y + HALF
         plot = x // PLOT * 1000 + y // PLOT
         if plot in gems and abs(gems[plot].x - x) < REACH and abs(gems[plot].y - y) < REACH:
             del gems[plot]
@@ -146,5 +147,5 @@ def leaders(squares: Mapping[Seat, Square]) -> list[Leader]:
 
 def towards(square: Square, x: int, y: int) -> tuple[int, int]:
     """The way to steer to bring a square's middle near a point. For bots, which steer seldom."""
-    dx, dy = x - square.x - SIZE // 2, y - square.y - SIZE // 2
+    dx, dy = x - square.x - HALF, y - square.y - HALF
     return (dx > 20) - (dx < -20), (dy > 20) - (dy < -20)
