@@ -7,11 +7,11 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 from playhall.hall.hooks import Participant, Report, pending
+from playhall.lobby.codes import match_id
 from playhall.lobby.ratings import outcome
 from playhall.store import StoreError, deliveries, players, ratings
 from playhall.store.batch import Batch, Finished
 from playhall.store.link import Link
-from playhall.store.results import match_id
 
 if TYPE_CHECKING:
     from playhall.hall.hall import Hall

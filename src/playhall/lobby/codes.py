@@ -1,4 +1,4 @@
-"""Short codes that people read aloud and type."""
+"""The names of rooms and matches. A room's code is short, for people to read aloud and type."""
 
 import secrets
 from collections.abc import Container
@@ -17,3 +17,7 @@ def new_code(taken: Container[str]) -> str:
             code += ALPHABET[digit]
         if code not in taken:
             return code
+
+
+def match_id(room: int, number: int) -> str:
+    return f"{room:x}-{number}"

@@ -10,6 +10,7 @@ from msgspec import Raw, Struct
 from playhall.engine import bugs
 from playhall.engine.rules import Rules
 from playhall.game import Player, Seat
+from playhall.lobby.codes import match_id
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Listing, Person, Result, RoomFacts, Series, TakenSeat
 
@@ -306,7 +307,7 @@ class Room:
         head.number += 1
         facts.ranked &= head.number <= RANKED_MATCHES
         head.leavers, head.since, head.until = [], {}, {}
-        facts.match = f"{self.id:x}-{head.number}"
+        facts.match = match_id(self.id, head.number)
         facts.phase = "playing"
         facts.result = None
 

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from playhall.lobby.room import Room
 from playhall.protocol.events import RatingChange, Result
 
 Save = tuple[int, int, bytes | None, bytes | None]
@@ -54,6 +55,16 @@ class Finished(Struct, array_like=True, gc=False):
     options: bytes = b"{}"
     """JSON."""
     code: str = ""
+
+    @classmethod
+    def of(cls, room: Room, result: Result, ended: float) -> "Finished":
+        head, facts, entrants = room.head, room.facts, []
+        for t in room.entrants():
+            since, until = head.since.get(t.id), head.until.get(t.id)
+            left = until is not None
+            entrants.append(Entrant(t.seat, t.id, t.name, t.bot, t.character, left, since, until))
+        match = room.id, head.number, facts.game, facts.ranked
+        return cls(*match, result, entrants, ended, facts.private, bytes(facts.options), facts.code)
 
 
 class Flag(Struct, gc=False):

@@ -4,6 +4,7 @@ import math
 
 from sqlalchemy import select
 
+from playhall.lobby.codes import match_id
 from playhall.lobby.ratings import Skill, outcome
 from playhall.protocol.events import Person
 from playhall.protocol.records import GameRecord, MatchPage, PastMatch, PastSeat, PlayerProfile
@@ -95,7 +96,7 @@ def page(
         own = next(entrant for entrant in tally.people(finished) if entrant.id == player)
         matches.append(
             PastMatch(
-                id=results.match_id(*key),
+                id=match_id(*key),
                 game=finished.game,
                 ranked=finished.ranked,
                 ended=finished.ended,

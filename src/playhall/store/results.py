@@ -33,10 +33,6 @@ _FOLDED = Statement(
 )
 
 
-def match_id(room: int, number: int) -> str:
-    return f"{room:x}-{number}"
-
-
 def match_key(text: str) -> Key | None:
     found = _ID.fullmatch(text.strip().lower())
     if found is None or int(found[1], 16) >= 2**63:

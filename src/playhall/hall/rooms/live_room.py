@@ -9,6 +9,7 @@ from playhall.engine.audience import Audience
 from playhall.engine.frame import Frame, encode_frame, read_frame
 from playhall.engine.rules import Rules
 from playhall.game import Game, Seat
+from playhall.hall.rooms import announcer
 from playhall.hall.rooms.bots import Bot, bot_person
 from playhall.hall.rooms.play import Play
 from playhall.hall.rooms.room_requests import carry_out
@@ -119,7 +120,7 @@ class LiveRoom(Play):
             self.owner.seat(person.id, self)
         self._attach(attendee, taken)
         if role == "spectator":
-            self._announce_soon((attendee,))
+            announcer.tell_in_turns(self, (attendee,))
             self._show(attendee)
         else:
             self._arrived(attendee)
@@ -197,7 +198,7 @@ class LiveRoom(Play):
 
     def _detach(self, attendee: Attendee) -> None:
         del self._attendees[attendee.person.id]
-        self._behind.pop(attendee, None)
+        self.behind.pop(attendee, None)
         self.audience.remove(attendee)
         attendee.seat = None
         attendee.place(None)
@@ -262,7 +263,7 @@ class LiveRoom(Play):
             room.choose_host()
         elif attendee is not None:
             room.facts.spectators -= 1
-            self._announce_soon(())
+            announcer.tell_in_turns(self, ())
             return
         if self.closed:
             return

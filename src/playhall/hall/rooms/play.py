@@ -17,13 +17,14 @@ from playhall.game import Game, Seat
 from playhall.hall.rooms import announcer
 from playhall.hall.rooms.jobs import run_job
 from playhall.hall.venue import Attendee
+from playhall.lobby.codes import match_id
 from playhall.lobby.room import Room
 from playhall.protocol.acks import Duplicate
 from playhall.protocol.errors import Refusal
 from playhall.protocol.events import Rated, Result
 from playhall.protocol.message import OK, Message, Reply, ack, event, refusal
 from playhall.protocol.requests import Act
-from playhall.store.batch import Entrant, Finished, Receipt
+from playhall.store.batch import Finished, Receipt
 
 if TYPE_CHECKING:
     from playhall.hall.rooms.owner import Owner
@@ -42,12 +43,12 @@ class Play:
     __slots__ = (
         "_alarm",
         "_barrier",
-        "_behind",
         "_idle_at",
         "_jobs",
         "_origin",
         "_replay",
         "audience",
+        "behind",
         "clock",
         "closed",
         "match",
@@ -64,6 +65,8 @@ class Play:
         self.room = room
         self.audience = Audience(room.rules)
         self.match: Match | None = None
+        self.behind: dict[Attendee, None] = {}
+        """Those who are still due the last `room` event."""
         self.closed = False
         self.post: Post = self._post_realtime if room.rules.realtime else owner.hold
         self._origin = 0.0
@@ -74,7 +77,6 @@ class Play:
         """The batch that holds the last change of the room's head."""
         self._alarm = math.inf
         self._idle_at = math.inf
-        self._behind: dict[Attendee, None] = {}
         self._jobs: dict[int, asyncio.Task[None]] = {}
 
     @property
@@ -180,37 +182,18 @@ class Play:
         self._settle(match)
 
     def _finish(self, result: Result) -> None:
-        room, facts = self.room, self.room.facts
-        if self._jobs:
-            self._stop_jobs()
-        head, number = room.head, room.head.number
-        entrants = []
-        for t in room.entrants():
-            since, until = head.since.get(t.id), head.until.get(t.id)
-            left = until is not None
-            entrants.append(Entrant(t.seat, t.id, t.name, t.bot, t.character, left, since, until))
-        self.outbox.batch.results.append(
-            Finished(
-                room.id,
-                number,
-                facts.game,
-                facts.ranked,
-                result,
-                entrants,
-                time.time(),
-                facts.private,
-                bytes(facts.options),
-                facts.code,
-            )
-        )
-        if facts.ranked:
-            self.outbox.after(partial(self._tell_ratings, number))
+        room = self.room
+        self._stop_jobs()
+        finished = Finished.of(room, result, time.time())
+        self.outbox.batch.results.append(finished)
+        if finished.ranked:
+            self.outbox.after(partial(self._tell_ratings, finished.match))
         room.finish(result)
         self._changed(everyone=True)
 
     def _tell_ratings(self, number: int, receipt: Receipt) -> None:
         if changes := receipt.ratings.get((self.room.id, number)):
-            rated = event(Rated(f"{self.room.id:x}-{number}", changes))
+            rated = event(Rated(match_id(self.room.id, number), changes))
             self.outbox.send(rated, self.audience.viewers)
 
     def _start_jobs(self, match: Match | None, numbers: Iterable[int], _: object = None) -> None:
@@ -260,38 +243,14 @@ class Play:
             idle = settings.waiting_seconds if waiting else settings.finished_seconds
             self._idle_at = self.clock.now() + idle
             self._wake_by(self._idle_at)
-        attendees = self.audience.viewers
-        if everyone or len(attendees) <= announcer.AT_ONCE:
-            self._behind.clear()
-            self._announce(attendees)
-            return
-        few = len(facts.seats) <= announcer.AT_ONCE
-        self._announce_soon([a for a in attendees if a is actor or (few and a.seat is not None)])
-
-    def _announce_soon(self, first: Sequence[Attendee]) -> None:
-        """Tells `first` now, and the others in turns. Enough for spectators, who are not stored."""
-        if not self._behind:
-            self.clock.wake(self.clock.now() + announcer.TURN_SECONDS, self._announce_turn)
-        self._behind.update(dict.fromkeys(self.audience.viewers))
-        for attendee in first:
-            del self._behind[attendee]
-        self._announce(first)
-
-    def _announce(self, attendees: Iterable[Attendee]) -> None:
-        ids = {} if self.match is None else self.match.frame.ids
-        announcer.announce(self.room.facts, ids, attendees, self.post)
-
-    def _announce_turn(self, _: float) -> None:
-        self._announce(announcer.next_turn(self._behind))
-        if self._behind:
-            self.clock.wake(self.clock.now() + announcer.TURN_SECONDS, self._announce_turn)
+        announcer.after_change(self, actor, everyone)
 
     def _show(self, attendee: Attendee) -> None:
         if self.match is not None and self.match.begun:
             self.match.show((attendee,), self._now(), self.post)
 
     def resync(self, attendee: Attendee) -> None:
-        self._announce((attendee,))
+        announcer.tell(self, (attendee,))
         self.audience.reset((attendee,))
         self._show(attendee)
 
