@@ -14,7 +14,7 @@ class Arrivals:
         self._listener = listener
         self._protocol = protocol
         self._loop = asyncio.get_running_loop()
-        self._tasks: set[asyncio.Task[object]] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
 
     def accept_waiting(self) -> None:
         """uvloop accepts one socket a turn, which on a busy server is some hundred a second."""
@@ -24,7 +24,13 @@ class Arrivals:
 
     def adopt(self, connection: socket.socket, read: bytes = b"") -> None:
         """`read` is what has been taken from the connection already."""
-        connecting = self._loop.connect_accepted_socket(partial(self._protocol, read), connection)
-        task = self._loop.create_task(connecting)
+        task = self._loop.create_task(self._connect(connection, read))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+
+    async def _connect(self, connection: socket.socket, read: bytes) -> None:
+        protocol = partial(self._protocol, read)
+        transport, _ = await self._loop.connect_accepted_socket(protocol, connection)
+        # A server that stops tells its connections once, and would wait for this one in vain.
+        if self._listener.fileno() < 0:
+            transport.abort()
