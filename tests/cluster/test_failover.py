@@ -166,16 +166,19 @@ async def test_a_room_that_no_node_can_load_does_not_trap_its_players(world):
             assert back.connection.venue.code == back.room["code"]
 
 
-@pytest.mark.parametrize("outage", ["bus_down", "store_down", "unplugged"])
-async def test_nobody_forfeits_in_an_outage_and_it_heals(world, outage):
+@pytest.mark.parametrize(
+    ("outage", "node"),
+    [("bus_down", None), ("store_down", None), ("unplugged", 0), ("unplugged", 1)],
+)
+async def test_nobody_forfeits_in_an_outage_and_it_heals(world, outage, node):
     async with world.running():
         halls = await world.halls(2, grace=10)
         ann, bob = await across(halls[::-1], turn_seconds=10)
         await ann.act("place", cell=8)
-        failing = world.node(halls[0]) if outage == "unplugged" else world
+        failing = world if node is None else world.node(halls[node])
         setattr(failing, outage, True)
         await asyncio.sleep(60)
-        assert halls[0].problems()
+        assert halls[node or 0].problems()
         assert await bob.error("act", action="place", args={"cell": 7}) == "busy"
         setattr(failing, outage, False)
         await asyncio.sleep(2)
@@ -183,6 +186,59 @@ async def test_nobody_forfeits_in_an_outage_and_it_heals(world, outage):
         assert bob.view["board"][6:] == [1, None, 0]
         assert not any(hall.problems() for hall in halls)
         assert world.sql("SELECT max(epoch) FROM nodes") == [(1,)]
+
+
+@pytest.mark.parametrize("owner", ["cut off", "healthy", "dies", "is replaced"])
+async def test_players_on_a_node_that_alone_loses_the_store_play_on(world, owner):
+    async with world.running():
+        a, b, c = await world.halls(3, Ledger, grace=10)
+        await seated(b, "ledger")  # So that an emptier node is the one to adopt.
+        ann, bob = await relayed(a if owner == "cut off" else c, a)
+        await ann.act("mark", text="before")
+        world.node(a).store_down = True
+        await asyncio.sleep(3 * LEASE)
+        if owner == "dies":
+            world.node(c).kill()
+        elif owner == "is replaced":
+            await world.halls(1, Ledger, grace=10)
+            await world.node(c).stop()
+        await asyncio.sleep(60)
+        await ann.act("mark", text="during")
+        await asyncio.sleep(0.1)
+        assert bob.view == ["before", "during"]
+        assert a.problems()
+        world.node(a).store_down = False
+        await asyncio.sleep(2)
+        await bob.act("mark", text="after")
+        assert bob.view == ["before", "during", "after"]
+        assert not a.problems() + b.problems()
+        assert rising(bob)
+
+
+async def test_what_waited_for_a_lost_store_does_not_hold_up_the_rest_of_a_match(world):
+    async with world.running():
+        a, b = await world.halls(2, Ledger, grace=10)
+        ann, bob = await across([a, b], "ledger")
+        world.node(a).store_down = True
+        unstored = mark(ann, "unstored")
+        bob.send("say", text="Behind the move")
+        await asyncio.sleep(60)
+        assert unstored.done() and unstored.result()["error"] == "busy"
+        await bob.act("mark", text="stored")
+        await asyncio.sleep(0.1)
+        assert (ann.view, ann.last("chat")["text"]) == (["stored"], "Behind the move")
+
+
+async def test_a_node_without_the_bus_sends_a_player_whose_seat_it_cannot_reach_elsewhere(world):
+    async with world.running():
+        a, b = await world.halls(2, Ledger, grace=10)
+        ann, _ = await seated(b, "ledger")
+        world.node(a).unplugged = True
+        await asyncio.sleep(LEASE)
+        ann.drop()
+        turned_away = await visit(a, token=ann.token)
+        assert turned_away.rejection and turned_away.rejection.code == "busy"
+        await (await visit(b, token=ann.token)).act("mark", text="back")
 
 
 async def test_nodes_that_never_hear_each_other_say_so(world):

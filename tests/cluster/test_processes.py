@@ -4,7 +4,7 @@ import asyncio
 import json
 import signal
 import time
-from contextlib import ExitStack, suppress
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, suppress
 from itertools import count
 from pathlib import Path
 from urllib.error import HTTPError
@@ -146,6 +146,59 @@ async def test_three_nodes_play_on_through_every_kind_of_failure(postgres, redis
             assert "Traceback" not in server.log
     results = audit(store, witness)
     assert {result.reason for result in results} == {"finished"}
+
+
+@asynccontextmanager
+async def cable(port):
+    """Yields a port that leads to `port`, and an event that must be set for anything to pass."""
+    plugged = asyncio.Event()
+    plugged.set()
+
+    async def carry(reader, writer):
+        with closing(writer), suppress(OSError):
+            while data := await reader.read(65536):
+                await plugged.wait()
+                writer.write(data)
+
+    async def serve(reader, writer):
+        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
+        await asyncio.gather(carry(reader, far_writer), carry(far_reader, writer))
+
+    async with await asyncio.start_server(serve, "127.0.0.1", 0) as server:
+        try:
+            yield server.sockets[0].getsockname()[1], plugged
+        finally:
+            plugged.set()
+
+
+async def test_a_dialect_match_goes_on_when_its_node_alone_loses_the_store(postgres, redis):
+    store, dialect = postgres.database(), ("--dialect", "tictactoe=0")
+    async with cable(postgres.port) as (port, plugged), AsyncExitStack() as stack:
+        a = node(store.replace(f":{postgres.port}/", f":{port}/"), redis, *dialect)
+        await asyncio.to_thread(a.__enter__)
+        stack.push_async_callback(asyncio.to_thread, a.__exit__, None, None, None)
+        x, o = [await stack.enter_async_context(Client(a.dialects["tictactoe"])) for _ in "xo"]
+        await x.emit("enter", "Ann")
+        await x.next("info")
+        await o.emit("enter", "Bob")
+        await x.next("progress")
+        await x.emit("move", "5")
+        await o.next("progress", lambda board: "X" in board)
+        b = await asyncio.to_thread(stack.enter_context, node(store, redis, *dialect))
+
+        plugged.clear()
+        await asyncio.to_thread(b.wait_for, "has lost its lease")
+        async with asyncio.timeout(30):
+            while "O" not in x.last("progress"):
+                await o.emit("move", "1")
+                await asyncio.sleep(0.2)
+        assert await asyncio.to_thread(problems, a)
+
+        plugged.set()
+        await until(lambda: not problems(a))
+        await x.emit("move", "9")
+        await o.next("progress", lambda board: board.count("X") == 2)
+        assert "Traceback" not in a.log + b.log
 
 
 async def test_dialects_span_nodes(postgres, redis):

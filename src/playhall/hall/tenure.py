@@ -42,6 +42,7 @@ class Tenure:
                     tasks.create_task(self._renew())
                     if hall.cluster is not None:
                         tasks.create_task(hall.cluster.succession.run())
+                        tasks.create_task(hall.cluster.directory.watch())
             except* Fenced as fenced:
                 self.problem = str(fenced.exceptions[0])
             log.error("%s Joining again.", self.problem)
@@ -57,6 +58,10 @@ class Tenure:
         hall = self._hall
         hall.outbox.stalled = True
         stranded = self._let_go()
+        if hall.cluster is not None:
+            # Their matches go on elsewhere, and will not wait until this node has a lease.
+            for connection in [c for c, watched in stranded.items() if not watched]:
+                hall.spawn(self._restore(connection, stranded.pop(connection)))
         while True:
             try:
                 stored = await hall.clerk.write(hall.store.open)
@@ -100,8 +105,10 @@ class Tenure:
         for message in messages:
             if message.reply:
                 outbox.send(refusal("", message.reply, Refusal("busy", IN_DOUBT)), (attendee,))
-            elif message.name not in _OF_ROOMS:
+            elif message.name == b"welcome":
                 outbox.hold(message, (attendee,))
+            elif message.name not in _OF_ROOMS:
+                outbox.send(message, (attendee,))
 
     async def _restore(self, connection: Connection, watched: bool) -> None:
         doors, limbo = self._hall.doors, connection.venue
@@ -109,7 +116,7 @@ class Tenure:
             try:
                 seat = await doors.find_seat(connection.person.id)
                 break
-            except (StoreError, Refusal):
+            except Refusal:
                 await asyncio.sleep(RETRY_SECONDS)
         if limbo is None or connection.venue is not limbo:
             return

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from playhall.bus import Bus
 from playhall.hall.cluster.bulletin import Bulletin
 from playhall.hall.cluster.calls import Calls
+from playhall.hall.cluster.directory import Directory
 from playhall.hall.cluster.doors import ClusterDoors
 from playhall.hall.cluster.host import Host
 from playhall.hall.cluster.post import TICKS, Beat, Bye, Peer, Post
@@ -38,7 +39,8 @@ class Cluster:
         self._met = False
         self.post = post = Post(hall.store.node, bus, self._beat)
         self.calls = Calls(hall, post)
-        self.relay = Relay(hall, post)
+        self.directory = Directory(hall, post, self.calls)
+        self.relay = Relay(hall, post, self.directory)
         self.tables = Tables(hall, post)
         self.host = Host(hall, post, self.calls, self.tables)
         self.doors = ClusterDoors(hall, self)

@@ -9,6 +9,7 @@ import msgspec
 
 from playhall.engine.rules import Rules
 from playhall.hall.cluster import notes
+from playhall.hall.cluster.calls import unreachable
 from playhall.hall.cluster.lookup import Lookup
 from playhall.hall.cluster.post import Peer
 from playhall.hall.cluster.remote_room import RemoteRoom
@@ -21,7 +22,6 @@ from playhall.hall.venue import Answer, outcome
 from playhall.lobby.codes import ALPHABET, LENGTH
 from playhall.protocol.acks import Ack
 from playhall.protocol.errors import Refusal
-from playhall.store import directory
 from playhall.store.directory import Location
 
 if TYPE_CHECKING:
@@ -35,8 +35,8 @@ class ClusterDoors(Doors):
         self._cluster = cluster
         self._post = post = cluster.post
         self._relay = cluster.relay
-        self._codes = Lookup(hall, directory.by_codes)
-        self._seats = Lookup(hall, directory.by_players)
+        self._codes = Lookup(hall, cluster.directory, "code")
+        self._seats = Lookup(hall, cluster.directory, "player")
         hall.gateway.on_arrived.append(self._announce)
         post.on_up.append(self._announce_all)
         post.on(notes.Arrived, self._arrived)
@@ -130,7 +130,11 @@ class ClusterDoors(Doors):
         ).entered
 
     async def find_seat(self, player: str) -> Location | None:
-        return None if player in self.hall.owner.seats else await self._seats.find(player)
+        found = None if player in self.hall.owner.seats else await self._seats.find(player)
+        if found is not None and self._post.bus.problem and found.node != self._post.me.name:
+            # Their grace would run out while they waited here, so they must try another node.
+            raise unreachable()
+        return found
 
     def resume(self, connection: Connection, found: object) -> Awaitable[None] | None:
         if connection.person.id in self.hall.owner.seats or not isinstance(found, Location):

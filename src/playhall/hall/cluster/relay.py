@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from playhall.hall.cluster import notes
 from playhall.hall.cluster.calls import unreachable
+from playhall.hall.cluster.directory import Directory
 from playhall.hall.cluster.post import Peer, Post
 from playhall.hall.cluster.remote_room import RemoteRoom
 from playhall.hall.connection import Connection
 from playhall.protocol.errors import Refusal
-from playhall.store import StoreError, directory
 from playhall.store.directory import Location
 
 if TYPE_CHECKING:
@@ -19,9 +19,10 @@ if TYPE_CHECKING:
 
 
 class Relay:
-    def __init__(self, hall: "Hall", post: Post) -> None:
+    def __init__(self, hall: "Hall", post: Post, directory: Directory) -> None:
         self.hall = hall
         self.post = post
+        self._directory = directory
         self.entering: set[Connection] = set()
         """Those that have asked for a place, and have no answer yet."""
         self.unsettled: dict[RemoteRoom, None] = {}
@@ -100,8 +101,8 @@ class Relay:
                 continue
             # Whether an opener is gone must be known before the query, to trust a miss.
             known = set(self.post.peers.values())
-            with suppress(StoreError):
-                found = await self.hall.clerk.query(directory.by_codes, {r.code for r in lost})
+            with suppress(Refusal):
+                found = await self._directory.locate("code", {room.code for room in lost})
                 for room, key in lost.items():
                     if room in self.unsettled and room.key == key:
                         self._follow(room, found.get(room.code), room.opener in known)
@@ -111,6 +112,9 @@ class Relay:
             gone = Refusal("no_such_room", "The room has closed.")
             room.end(unreachable() if room.entry and room.entry.opening else gone)
             return
-        peer = room.opener if location is None else self.post.peers.get(location.node or "")
+        peer = room.opener
+        if location is not None:
+            # A node that has been buried is not met by those that start later.
+            peer = None if location.node is None else self.post.meet(location.node)
         if peer is not None and peer.up:
             room.attach(peer)
