@@ -1,7 +1,9 @@
 import asyncio
 
 import pytest
+from msgspec import Struct
 
+from playhall import Context, Game, Seat, action
 from playhall.hall.hooks import Credentials, Hooks, User
 from tests.support.hall import Visitor, seated, settle, visit
 
@@ -113,3 +115,37 @@ async def test_thrown_rematches_stop_paying_after_five_matches(halls):
         best, _ = (await ann.do("leaderboard", game="rps"))["standings"]
         assert (best["name"], best["wins"], round(best["rating"])) == ("Ann", 5, 2011)
         assert ann.room["series"]["matches"] == 7
+
+
+class Harvest(Game):
+    name = "harvest"
+    seats = 1
+
+    class Options(Struct):
+        fields: int = 1
+
+    @action
+    def reap(self, ctx: Context[Options], seat: Seat) -> None:
+        ctx.finish(winners=[seat], scores={seat: 10 * ctx.options.fields})
+
+    def view(self, seat: Seat | None) -> None:
+        return None
+
+
+async def test_only_a_match_with_the_default_options_sets_a_best_score(halls):
+    async def check(hall):
+        asker = await visit(hall)
+        board = (await asker.do("leaderboard", game="harvest", by="score"))["standings"]
+        assert {line["id"]: line["best"] for line in board} == {plain.id: 10, explicit.id: 10}
+        (record,) = (await asker.do("profile", player=generous.id))["games"]
+        assert (record["wins"], record["best"]) == (1, None)
+
+    async with halls(Harvest) as hall:
+        (plain,) = await seated(hall, "harvest", 1)
+        (explicit,) = await seated(hall, "harvest", 1, fields=1)
+        (generous,) = await seated(hall, "harvest", 1, fields=100)
+        for player in (plain, explicit, generous):
+            await player.act("reap")
+        await check(hall)
+    async with halls(Harvest) as hall:
+        await check(hall)

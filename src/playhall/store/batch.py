@@ -55,6 +55,8 @@ class Finished(Struct, array_like=True, gc=False):
     options: bytes = b"{}"
     """JSON."""
     code: str = ""
+    custom: bool = False
+    """Its options were not the game's defaults, so its scores compare with no others."""
 
     @classmethod
     def of(cls, room: Room, result: Result, ended: float) -> "Finished":
@@ -64,7 +66,8 @@ class Finished(Struct, array_like=True, gc=False):
             left = until is not None
             entrants.append(Entrant(t.seat, t.id, t.name, t.bot, t.character, left, since, until))
         match = room.id, head.number, facts.game, facts.ranked
-        return cls(*match, result, entrants, ended, facts.private, bytes(facts.options), facts.code)
+        options, custom = bytes(facts.options), room.options != room.rules.default_options
+        return cls(*match, result, entrants, ended, facts.private, options, facts.code, custom)
 
 
 class Flag(Struct, gc=False):

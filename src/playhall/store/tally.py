@@ -54,6 +54,6 @@ def count(results: Iterable[Finished]) -> dict[tuple[str, str], Tally]:
                 tally.losses += 1
             elif came == "draw":
                 tally.draws += 1
-            if result.scores and came != "void" and not entrant.left:
+            if result.scores and came != "void" and not entrant.left and not finished.custom:
                 tally.add(0, 0, 0, result.scores.get(entrant.seat))
     return counted
