@@ -35,3 +35,17 @@ def test_a_leaver_loses_even_if_their_team_wins():
 def test_a_leaver_comes_last_whatever_their_place():
     leaver, second, third = ratings([0, 1, 2], left=[0], winners=[0], places={0: 1, 1: 2, 2: 3})
     assert second > third > leaver
+
+
+def test_a_result_against_a_newcomer_moves_an_established_rating_little():
+    def moved(opponent, winner):
+        after = rate(Result([winner], "finished"), {0: Skill(25, 3), 1: opponent})
+        return abs(after[0].rating - 1500)
+
+    for winner in (0, 1):
+        assert 0 < moved(Skill(), winner) < moved(Skill(25, 3), winner) / 4
+
+
+def test_a_newcomer_moves_at_least_as_far_against_an_established_player():
+    after = rate(Result([0], "finished"), {0: Skill(), 1: Skill(25, 3)})
+    assert after[0].rating >= ratings([0, 1], winners=[0])[0] > 1600

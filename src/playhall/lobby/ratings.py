@@ -1,6 +1,7 @@
 """What a result means for each player: a win, a loss or a draw, a place, and a new skill."""
 
 from collections.abc import Collection, Mapping
+from statistics import fmean
 
 from msgspec import Struct
 from openskill.models import PlackettLuce
@@ -71,8 +72,13 @@ def _rate(
     model = PlackettLuce()
     before = [[model.rating(skills[seat].mu, skills[seat].sigma) for seat in t] for t in teams]
     after = model.rate(before, ranks=[float(rank) for rank in ranks])
-    return {
-        seat: Skill(rating.mu, rating.sigma)
-        for team, rated in zip(teams, after, strict=True)
-        for seat, rating in zip(team, rated, strict=True)
-    }
+    moved = {}
+    for team, rated in zip(teams, after, strict=True):
+        doubt = fmean(skill.sigma**2 for seat, skill in skills.items() if seat not in team)
+        for seat, rating in zip(team, rated, strict=True):
+            # The model takes a newcomer for average, though anyone can make one to lose on
+            # purpose. So a result counts for less, the less is known of the other side.
+            old = skills[seat]
+            weight = min(old.sigma**2 / doubt, 1)
+            moved[seat] = Skill(old.mu + weight * (rating.mu - old.mu), rating.sigma)
+    return moved
