@@ -165,6 +165,7 @@ async def test_deleting_an_account_takes_its_password_forfeits_and_frees_the_nam
         assert {seat["name"] for seat in match["seats"]} == {"Former player", "Player 1"}
         assert await bob.error("profile", player=ann.id) == "not_found"
         assert (await visit(hall, token=ann.token)).rejection.code == "bad_token"
+        assert ann.id not in hall.accounts._passwords.guesses._homes
         await bob.do("register", username="Zoe", password=PASSWORD)
 
 

@@ -235,6 +235,7 @@ class Accounts:
         await outcome(self._hall.doors.evict(player, message))
         await self._stored()
         await self._hall.clerk.change(players.erase, player)
+        self._passwords.guesses.forget(player)
         self._see_off(player, "deleted", message, leaving=True)
 
     def _see_off(

@@ -34,6 +34,9 @@ class Guesses:
     def right(self, player: str, address: str | None) -> None:
         self._homes[player] = address
 
+    def forget(self, player: str) -> None:
+        self._homes.pop(player, None)
+
     def _due(self, player: str | None, address: str | None) -> list[tuple[Allowance, str | None]]:
         due = [(self._addresses, address)]
         if player is None or address is None or address == self._homes.get(player):
