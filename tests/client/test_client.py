@@ -147,3 +147,14 @@ async def test_the_player_follows_a_rename_and_a_registration(server):
         assert client.player.name == "Anna"
         await client.request(requests.Register("annika", "long enough"))
         assert (client.player.name, client.player.registered) == ("annika", True)
+
+
+async def test_a_host_reads_its_options_adds_a_bot_and_starts(server):
+    async with Client(server.url, name="Ann") as ann:
+        assert ann.options is None
+        await ann.create("brawl", {"width": 900})
+        assert ann.options["width"] == 900
+        await ann.add_bot()
+        await ann.pick("knight")
+        await ann.start()
+        assert ann.room.phase == "playing"

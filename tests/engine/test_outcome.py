@@ -62,3 +62,8 @@ def test_the_generator_is_even():
     faces = Counter(dice.randint(1, 6) for _ in range(6000))
     assert sorted(faces) == [1, 2, 3, 4, 5, 6]
     assert all(900 < count < 1100 for count in faces.values())
+
+
+def test_places_in_a_list_are_refused_with_their_form():
+    with pytest.raises(TypeError, match="dicts by seat"):
+        finish(places=[0, 1, 2])

@@ -1,11 +1,11 @@
 """A game that could not be stored, or would share state, is refused with the fix."""
 
 import dataclasses
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import pytest
 
-from playhall import Character, Context, Game, GameError, Struct, action, field
+from playhall import Character, Context, Game, GameError, Meta, Struct, action, field
 from playhall.engine.rules import Rules
 
 
@@ -153,3 +153,49 @@ def test_an_async_rule_is_refused():
 )
 def test_one_view_serves_everyone_only_if_it_cannot_see_the_seat(view, shared):
     assert Rules(define(view=view)).shared_view is shared
+
+
+def hook(self, ctx, seat):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("attributes", "meant"),
+    [
+        ({"spectator": True}, "spectators"),
+        ({"seat": (2, 4)}, "seats"),
+        ({"tickrate": 30}, "tick_rate"),
+        ({"on_left": hook}, "on_leave"),
+        ({"on_strat": hook}, "on_start"),
+    ],
+)
+def test_a_misspelt_setting_or_hook_is_refused(attributes, meant):
+    with pytest.raises(GameError, match=f"Did you mean `{meant}`"):
+        define(**attributes)
+
+
+def test_a_name_like_a_hook_or_a_setting_is_fine_if_it_has_a_use():
+    class Fine(Base):
+        name = "fine"
+        seat: int = 0
+        team = 3
+
+        def on_start(self, ctx):
+            ctx.after(self.team, self.on_left)
+
+        def on_left(self, ctx):
+            pass
+
+        @action
+        def on_drag(self, ctx, seat):
+            pass
+
+    assert list(Rules(Fine).actions) == ["on_drag"]
+
+
+def test_an_option_whose_default_is_out_of_its_bounds_is_refused():
+    class Options(Struct):
+        dice: Annotated[int, Meta(le=5)] = 9
+
+    with pytest.raises(GameError, match=r"Options has a default .* <= 5 - at `\$.dice`"):
+        Rules(define(Options=Options))

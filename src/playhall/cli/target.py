@@ -37,8 +37,8 @@ def load(target: str | None) -> "Playhall | list[type[Game]]":
     except Failure:
         raise
     except SyntaxError as error:
-        where = f"{error.filename}, line {error.lineno}"
-        raise Failure(f"Cannot load {target}: SyntaxError: {error.msg} ({where})") from error
+        where = f" ({error.filename}, line {error.lineno})" if error.filename else ""
+        raise Failure(f"Cannot load {target}: SyntaxError: {error.msg}{where}") from error
     except Exception as error:
         raise Failure(f"Cannot load {target}: {describe(error)}") from error
     if not names:

@@ -190,6 +190,10 @@ class Client:
         return None if self.room is None else self.room.you
 
     @property
+    def options(self) -> dict[str, Any] | None:
+        return None if self.room is None else msgspec.json.decode(self.room.options)
+
+    @property
     def result(self) -> Result | None:
         return None if self.room is None else self.room.result
 
@@ -302,6 +306,12 @@ class Client:
 
     async def ready(self) -> None:
         await self.request(requests.Ready())
+
+    async def start(self) -> None:
+        await self.request(requests.Start())
+
+    async def add_bot(self) -> None:
+        await self.request(requests.AddBot())
 
     async def rematch(self, accept: bool = True) -> None:
         await self.request(requests.Rematch(accept))

@@ -16,6 +16,8 @@ def conclude(
     teams: Iterable[Iterable[int]] | None,
     capacity: int,
 ) -> Result:
+    if isinstance(places, list | tuple) or isinstance(scores, list | tuple):
+        raise TypeError("`places` and `scores` are dicts by seat: `places={0: 2, 1: 1}`.")
     result = Result([], reason)
     named: list[int] = []
     if teams is not None:

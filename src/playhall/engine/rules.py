@@ -6,13 +6,14 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from random import Random
 from typing import Any, get_type_hints
 
 import msgspec
 from msgspec import Raw, Struct
 
 from playhall.engine.frame import Frame
-from playhall.game import Game, GameError
+from playhall.game import Game, GameError, Move, Seat
 from playhall.game.definition import ACTION_MARK, check_state, check_storable, overrides
 from playhall.protocol.errors import Refusal
 from playhall.protocol.numbers import decode_leniently
@@ -135,7 +136,11 @@ class Rules:
                 for name, method in inspect.getmembers(game, inspect.isfunction)
                 if hasattr(method, ACTION_MARK)
             }
-            self.default_options = self.options_type()
+            self.default_options = self._storable(self.options_type())
+        except msgspec.ValidationError as error:
+            raise GameError(
+                f"{game.__name__}.Options has a default that does not fit: {error}."
+            ) from None
         except (NameError, TypeError) as error:
             if isinstance(error, GameError):
                 raise
@@ -184,6 +189,36 @@ class Rules:
             for name in named.keys() - known:
                 offer = f"It has: {', '.join(known)}." if known else "It has none."
                 raise Refusal("bad_request", f"{self.name} has no option {name[:40]!r}. {offer}")
-            return decode_leniently(msgspec.json.Decoder(self.options_type).decode, given)
+            return self._storable(
+                decode_leniently(msgspec.json.Decoder(self.options_type).decode, given)
+            )
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise Refusal("bad_request", f"Bad options: {str(error)[:200]}") from None
+
+    def _storable(self, options: Struct) -> Struct:
+        """msgspec does not check defaults, so a bad one would first fail at a restart."""
+        return self._fit(msgspec.json.decode(msgspec.json.encode(options), type=dict[str, Any]))
+
+    def stored_options(self, stored: bytes | Raw) -> Struct:
+        """The options of a room that older code may have opened."""
+        named = msgspec.json.decode(stored)
+        try:
+            return self._fit(named)
+        except ValueError as error:
+            if not overrides(self.game, "migrate_options"):
+                fix = "write `migrate_options`"
+                raise GameError(f"its options no longer fit ({error}): {fix}") from None
+        return self._fit(self.game.migrate_options(named))
+
+    def _fit(self, named: dict[str, Any]) -> Struct:
+        known = set(self.options_type.__struct_encode_fields__)
+        # One that is merely dropped does no harm. One that is renamed would be reset in silence.
+        if (gone := named.keys() - known) and known - named.keys():
+            raise ValueError(f"{min(gone)!r} is gone, and another has come")
+        return msgspec.json.decode(msgspec.json.encode(named), type=self.options_type)
+
+    def bot_move(self, view: Any, seat: Seat, random: Random) -> Move | None:
+        move = self.game.bot(view, seat, random)
+        if move is None or isinstance(move, Move):
+            return move
+        raise GameError(f'`bot` returned {move!r:.40}. Return `Move("action", arg=...)`, or None.')

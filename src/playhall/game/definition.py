@@ -10,12 +10,13 @@ import msgspec.inspect as types
 from msgspec import Struct, StructMeta
 
 from playhall.game.players import Character
+from playhall.game.spelling import misspelling
 
 ACTION_MARK = "__playhall_action__"
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 _MUTABLE = (list, dict, set, bytearray)
 _CALLED = ("view", "on_start", "on_join", "on_drop", "on_return", "on_leave", "tick")
-_CALLED_ON_CLASS = ("can_start", "capacity", "migrate", "bot")
+_CALLED_ON_CLASS = ("can_start", "capacity", "migrate", "migrate_options", "bot")
 
 
 class GameError(TypeError):
@@ -36,6 +37,8 @@ class GameMeta(StructMeta):
                 check_state(cls)
             if hasattr(cls, "name"):
                 _check_settings(cls)
+                if slip := misspelling(cls, _root(cls), ACTION_MARK):
+                    raise GameError(slip)
         return cls  # type: ignore[no-any-return]
 
 

@@ -97,6 +97,11 @@ class Game(Struct, metaclass=GameMeta, forbid_unknown_fields=True):
         """Turns state stored by `version` into that of `version + 1`."""
         raise NotImplementedError(f"{cls.__name__} has no `migrate` for version {version}.")
 
+    @classmethod
+    def migrate_options(cls, options: dict[str, Any]) -> dict[str, Any]:
+        """Mends a stored room's options, if they no longer fit `Options`."""
+        return options
+
     @staticmethod
     def bot(view: Any, seat: Seat, random: Random) -> Move | None:
         """Chooses a move from a seat's view, or None to wait. Write it to offer a bot."""

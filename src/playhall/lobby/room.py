@@ -83,7 +83,8 @@ class Room:
     def load(cls, room_id: int, rules: Rules, stored: bytes) -> "Room":
         head = _decode_head(stored)
         head.facts.spectators = 0
-        options = msgspec.json.decode(head.facts.options, type=rules.options_type)
+        options = rules.stored_options(head.facts.options)
+        head.facts.options = Raw(_encode(options))
         return cls(room_id, rules, head, options)
 
     def dump(self) -> bytes:

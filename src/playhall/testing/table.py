@@ -227,7 +227,7 @@ class Table(Generic[G]):
         """Lets the game's bot move for the seat. None if it chose to wait."""
         seating = self.seating
         random = Random(b"%d %b" % (seat, seating.saved))
-        move = seating.rules.game.bot(self.view(seat), seat, random)
+        move = seating.rules.bot_move(self.view(seat), seat, random)
         if move is not None:
             if move.action not in seating.rules.actions:
                 raise BrokenRule("The bot makes a move that does not exist", f"It chose {move}.")

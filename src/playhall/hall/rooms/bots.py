@@ -95,9 +95,11 @@ class Bot(Attendee, Deaf):
 
     def _think(self, state: bytes) -> Act | None:
         """Runs off the loop, on a copy of the view."""
-        rules = self._room.room.rules
-        view = msgspec.json.decode(_decode_state(state).view, type=rules.view_type)
-        move = rules.game.bot(view, self._seat, self._random)
+        rules, update = self._room.room.rules, _decode_state(state)
+        if update.over:
+            return None
+        view = msgspec.json.decode(update.view, type=rules.view_type)
+        move = rules.bot_move(view, self._seat, self._random)
         if move is None:
             return None
         return Act(move.action, msgspec.Raw(msgspec.json.encode(move.args)))

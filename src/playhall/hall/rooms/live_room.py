@@ -3,8 +3,6 @@
 import math
 from typing import TYPE_CHECKING, Literal
 
-import msgspec
-
 from playhall.engine.audience import Audience
 from playhall.engine.frame import Frame, encode_frame, read_frame
 from playhall.engine.rules import Rules
@@ -70,7 +68,7 @@ class LiveRoom(Play):
     def reload(self, rules: Rules) -> None:
         """Goes on under new code for its game. Raises, having changed nothing, if it cannot."""
         room, match = self.room, self.match
-        options = msgspec.json.decode(room.facts.options, type=rules.options_type)
+        options = rules.stored_options(room.facts.options)
         frame = match.frame if match is not None and match.begun else self._stored
         frame = frame and read_frame(rules.game, encode_frame(frame))
         room.change_rules(rules, options)
