@@ -106,7 +106,8 @@ def check_packet(text):
     _socket(short).shortcut(text)
     try:
         packet = socketio.decode(text)
-        assert socketio.decode(socketio.encode(packet)) == packet
+        # No JSON starts with a slash, which would be read as a namespace.
+        assert packet.data[:1] == b"/" or socketio.decode(socketio.encode(packet)) == packet
         check_json(packet.data)
         name, arguments = socketio.event_name(packet.data), socketio.arguments(packet.data, DEPTH)
         _socket(long).on_event(name, arguments, packet.reply, ())

@@ -69,8 +69,9 @@ class Mirror:
                 self.moving += 1
                 return held
             if was is Number or was in _NUMBERS:
-                step = live - (held.value if was is Number else held)
-                if -LONGEST_STEP < step < LONGEST_STEP:
+                step = live - (before := held.value if was is Number else held)
+                # Past 2^53, an integer and a float can differ although their difference is 0.
+                if -LONGEST_STEP < step < LONGEST_STEP and (step or live == before):
                     patch += address, (step if type(step) is int else [live] if step else 0)
                     self.moving += step != 0
                     return Number(live, step) if step else live
