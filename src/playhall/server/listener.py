@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import (
     AbstractContextManager,
@@ -43,7 +44,9 @@ def listen(host: str, port: int, reuse_port: bool = False) -> socket.socket:
     # Connections inherit this. Without it the kernel holds megabytes of stale views for a slow
     # client before we notice.
     with suppress(AttributeError, OSError):
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, 32768)
+        # conda's Python lacks the name, as it is built against old headers.
+        unsent = 25 if sys.platform == "linux" else socket.TCP_NOTSENT_LOWAT
+        listener.setsockopt(socket.IPPROTO_TCP, unsent, 32768)
     # Closing a socket waits until all is sent, which is for ever if the client does not read.
     with suppress(AttributeError, OSError):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(STUCK_SECONDS * 1000))
