@@ -11,13 +11,13 @@ _NEVER = 2**30
 
 async def collect_garbage() -> None:
     thresholds = gc.get_threshold()
-    gc.set_threshold(5000, 3, _NEVER)
+    gc.set_threshold(5000, _NEVER, _NEVER)
     try:
         least = sys.getallocatedblocks()
         while True:
             await asyncio.sleep(1)
             # Python waits for more objects to be made than freed, and then has a great many to see.
-            gc.collect(1)
+            gc.collect(0)
             least = min(least, blocks := sys.getallocatedblocks())
             if blocks > least * GROWTH:
                 gc.collect()
