@@ -19,7 +19,7 @@ def misspelling(game: type, root: type, action_mark: str) -> str | None:
         value = own[name]
         if name.startswith("on_") and callable(value) and not hasattr(value, action_mark):
             meant = get_close_matches(name, hooks, 1, 0.65)
-        elif isinstance(value, int | float | str | tuple):
+        elif isinstance(value, int | float | str | tuple) and not name.startswith("_"):
             meant = get_close_matches(name, settings, 1, 0.8)
         else:
             continue
