@@ -5,7 +5,7 @@ import weakref
 
 import pytest
 
-from playhall.cli.collector import GROWTH, collect_garbage
+from playhall.cli.collector import GROWTH, collecting
 
 
 class Cycle:
@@ -16,16 +16,14 @@ class Cycle:
 @pytest.mark.virtual
 async def test_old_garbage_waits_until_the_heap_has_grown():
     gc.collect()
-    collector = asyncio.create_task(collect_garbage())
-    young, old = weakref.ref(Cycle()), Cycle()
-    await asyncio.sleep(1.5)
-    assert young() is None
-    old = weakref.ref(old)
-    await asyncio.sleep(3)
-    assert old() is not None
-    ballast = [object() for _ in range(int(sys.getallocatedblocks() * (GROWTH - 0.95)))]
-    await asyncio.sleep(1)
-    assert old() is None
-    del ballast
-    collector.cancel()
-    await asyncio.wait([collector])
+    with collecting():
+        young, old = weakref.ref(Cycle()), Cycle()
+        await asyncio.sleep(1.5)
+        assert young() is None
+        old = weakref.ref(old)
+        await asyncio.sleep(3)
+        assert old() is not None
+        ballast = [object() for _ in range(int(sys.getallocatedblocks() * (GROWTH - 0.95)))]
+        await asyncio.sleep(1)
+        assert old() is None
+        del ballast

@@ -3,24 +3,32 @@
 import asyncio
 import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 GROWTH = 1.25
 """A full collection takes 0.1 s with 10,000 players, so it waits for the heap to grow this much."""
 _NEVER = 2**30
 
 
-async def collect_garbage() -> None:
+@contextmanager
+def collecting() -> Iterator[None]:
     thresholds = gc.get_threshold()
     gc.set_threshold(5000, _NEVER, _NEVER)
+    task = asyncio.create_task(_collect())
     try:
-        least = sys.getallocatedblocks()
-        while True:
-            await asyncio.sleep(1)
-            # Python waits for more objects to be made than freed, and then has a great many to see.
-            gc.collect(0)
-            least = min(least, blocks := sys.getallocatedblocks())
-            if blocks > least * GROWTH:
-                gc.collect()
-                least = sys.getallocatedblocks()
+        yield
     finally:
+        task.cancel()
         gc.set_threshold(*thresholds)
+
+
+async def _collect() -> None:
+    most_alive = sys.getallocatedblocks()
+    while True:
+        await asyncio.sleep(1)
+        # Python waits for more objects to be made than freed, and then has a great many to see.
+        gc.collect(0)
+        if sys.getallocatedblocks() > most_alive * GROWTH:
+            gc.collect()
+            most_alive = max(most_alive, sys.getallocatedblocks())

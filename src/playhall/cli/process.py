@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from playhall.app import Entrance, Playhall
 from playhall.bus import BusError
-from playhall.cli.collector import collect_garbage
+from playhall.cli.collector import collecting
 from playhall.cli.failure import Failure
 from playhall.game import GameError
 from playhall.server.listener import listen, serving
@@ -83,15 +83,15 @@ async def _serve(playhall: Playhall, doors: Sequence[Door], ready: Ready) -> Non
     gc.collect()
     gc.freeze()
     stop = asyncio.Event()
-    async with AsyncExitStack() as servers, playhall.running():
-        playhall.hall.spawn(collect_garbage())
-        for door in doors:
-            port = door.entrance.port
-            port.endpoint.siblings = door.siblings
-            await servers.enter_async_context(serving(port, port.endpoint, door.listener))
-        _stop_on_signal(stop)
-        ready(doors)
-        await stop.wait()
+    with collecting():
+        async with AsyncExitStack() as servers, playhall.running():
+            for door in doors:
+                port = door.entrance.port
+                port.endpoint.siblings = door.siblings
+                await servers.enter_async_context(serving(port, port.endpoint, door.listener))
+            _stop_on_signal(stop)
+            ready(doors)
+            await stop.wait()
 
 
 def _stop_on_signal(stop: asyncio.Event) -> None:
