@@ -20,8 +20,9 @@ from playhall.store.players import insert_theirs
 from playhall.store.schema import chunks, matches, plays, records, rooms, tallies
 from playhall.store.statement import Now, Statement, given, insert_given, value
 
-_STEP = 32
-"""Rooms in one step, which is as long as a commit may have to wait."""
+_STEP_BYTES = 128 << 10
+_STEP_ROOMS = 8, 32
+"""A commit may have to wait for one step. It takes about so many bytes, in so many rooms."""
 
 _SEQ = value("start", records.c.seq)
 _IDS = select(given(rooms.c.id))
@@ -109,6 +110,8 @@ class Checkpoint:
         self._first = self._last = first
         self._replays = replays
         self._tails: defaultdict[int, _Tail] = defaultdict(_Tail)
+        self._rooms = 0
+        """How many there were before the first step."""
         self._doubt = False
         """Some of its results may have been counted already."""
 
@@ -148,7 +151,10 @@ class Checkpoint:
 
     def step(self, link: Link, lease: Lease) -> bool:
         """Folds a few rooms in one transaction. True once all are folded. Add nothing after it."""
-        tails = dict(islice(self._tails.items(), _STEP))
+        self._rooms = self._rooms or len(self._tails)
+        fewest, most = _STEP_ROOMS
+        count = min(max(self._rooms * _STEP_BYTES // (self.size + 1), fewest), most)
+        tails = dict(islice(self._tails.items(), count))
         done = len(tails) == len(self._tails)
         author = {"owner": self._author.node, "held": self._author.epoch}
         try:
