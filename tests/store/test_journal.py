@@ -147,7 +147,7 @@ def test_an_idle_store_folds_its_records(store):
 def test_replays_and_tallies_are_exact_wherever_checkpoints_and_crashes_fall(
     store, restart, monkeypatch
 ):
-    monkeypatch.setattr(checkpoint, "_STEP", 1)
+    monkeypatch.setattr(checkpoint, "_STEP_ROOMS", (1, 1))
     frames, matches, serial = {}, dict.fromkeys((1, 2, 3), 1), iter(range(10**6))
     store.put_rooms(*matches)
     now = [store]
