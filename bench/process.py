@@ -28,10 +28,6 @@ class Process:
         """User and system seconds of every thread, of this process and all below it."""
         return sum(self._each(_cpu))
 
-    def kernel(self) -> float:
-        """The system's part of `cpu`, which Linux only samples."""
-        return sum(self._each(lambda process: process.cpu_times().system))
-
     def rss(self) -> float:
         return sum(self._each(lambda process: process.memory_info().rss))
 

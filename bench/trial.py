@@ -65,7 +65,6 @@ class Window(Struct):
     seconds: float
     cpu: float
     """Seconds spent by the servers."""
-    kernel: float
     counts: Sample
     services: Sample
     """Seconds spent by each other process that was watched."""
@@ -125,7 +124,6 @@ class Trial(ExitStack):
         watched = [*servers, load.process, *services.values()]
         profiler = self._start_profiler(servers[0])
         load.call("count")
-        kernel = sum(server.kernel() for server in servers)
         began, machine, before = time.monotonic(), _machine_cpu(), [p.cpu() for p in watched]
         if during:
             during()
@@ -134,7 +132,6 @@ class Trial(ExitStack):
         counts = load.call("count")
         seconds, machine = time.monotonic() - began, _machine_cpu() - machine
         spent = [process.cpu() - start for process, start in zip(watched, before, strict=True)]
-        kernel = sum(server.kernel() for server in servers) - kernel
         if profiler:
             profiler.wait()
         cpu, others = sum(spent[: len(servers)]), spent[len(servers) + 1 :]
@@ -142,7 +139,7 @@ class Trial(ExitStack):
             self.notes.append("the load's core was the limit, not the server")
         if machine - sum(spent) > 0.25 * seconds:
             self.notes.append("other processes were busy on this machine")
-        return Window(seconds, cpu, kernel, counts, dict(zip(services, others, strict=True)))
+        return Window(seconds, cpu, counts, dict(zip(services, others, strict=True)))
 
     def settle(self, load: Load) -> None:
         """Waits, for 5 s at most, until the server is nearly idle."""
@@ -168,7 +165,6 @@ class Trial(ExitStack):
 def usage(window: Window) -> Sample:
     return {
         "server's core used, %": 100 * window.cpu / window.seconds,
-        "kernel's share of that, %": 100 * window.kernel / window.cpu,
         "load's core used, %": 100 - 100 * window.counts["idle"] / window.seconds,
     }
 
