@@ -1,10 +1,15 @@
 """A room's options outlast a restart, and a change of the game's code."""
 
+import asyncio
+import random
+from collections.abc import Sequence
 from typing import Annotated
 
 import pytest
 
-from playhall import Context, Game, Meta, Seat, Struct, action
+from playhall import Context, Game, Meta, Seat, Struct, action, field
+from playhall.engine.rules import Rules
+from playhall.game import GameError
 from tests.support.hall import seated, visit
 
 pytestmark = pytest.mark.virtual
@@ -76,3 +81,51 @@ async def test_an_option_may_be_dropped(halls):
         ann, _ = await seated(hall, "dice", dice=5)
     async with halls(Dropped) as hall:
         assert (await visit(hall, token=ann.token)).room["options"] == {"dice": 5}
+
+
+class Patience(Game):
+    name = "patience"
+    seats = 1
+
+    class Options(Struct):
+        decks: Sequence[str] = ("base",)
+
+    @action
+    def end(self, ctx: Context, seat: Seat) -> None:
+        ctx.finish(scores={seat: 7})
+
+    def view(self, seat):
+        return None
+
+
+class Meadow(Patience):
+    seats = (1, 9)
+    drop_in = True
+
+
+@pytest.mark.parametrize("way_in", ["queue", "create"])
+async def test_a_default_that_is_read_back_as_another_type_sets_a_best_score(halls, way_in):
+    async with halls(Patience) as hall:
+        ann = await visit(hall, "Ann")
+        await ann.do(way_in, game="patience")
+        await asyncio.sleep(1)
+        await ann.act("end")
+        (best,) = (await ann.do("leaderboard", game="patience", by="score"))["standings"]
+        assert best["best"] == 7
+
+
+async def test_a_default_that_is_read_back_as_another_type_makes_one_world(halls):
+    async with halls(Meadow) as hall:
+        for name in "ABC":
+            await (await visit(hall, name)).do("queue", game="patience")
+            await asyncio.sleep(1)
+        assert len(hall.owner.rooms) == 1
+
+
+def test_a_random_default_is_refused():
+    class Seeded(Patience):
+        class Options(Struct):
+            seed: float = field(default_factory=random.random)
+
+    with pytest.raises(GameError, match="differs from room to room"):
+        Rules(Seeded)

@@ -136,7 +136,12 @@ class Rules:
                 for name, method in inspect.getmembers(game, inspect.isfunction)
                 if hasattr(method, ACTION_MARK)
             }
-            self.default_options = self._storable(self.options_type())
+            self.default_options = self.new_options()
+            if len({msgspec.json.encode(self.options_type()) for _ in range(20)}) > 1:
+                raise GameError(
+                    f"{game.__name__}.Options has a default that differs from room to room. "
+                    "Draw it in `on_start`, with `ctx.random`."
+                )
         except msgspec.ValidationError as error:
             raise GameError(
                 f"{game.__name__}.Options has a default that does not fit: {error}."
@@ -179,12 +184,16 @@ class Rules:
             callback = self._callbacks[name] = Callback(self.game, method, leading)
         return callback
 
+    def new_options(self) -> Struct:
+        """The defaults, as they will be after a restart."""
+        return self._storable(self.options_type())
+
     def options(self, given: bytes | Raw) -> Struct:
         """Reads a room's options from JSON, or raises a Refusal."""
         try:
             named = msgspec.json.decode(given, type=dict[str, Raw] | None)
             if not named:
-                return self.options_type()
+                return self.new_options()
             known = self.options_type.__struct_encode_fields__
             for name in named.keys() - known:
                 offer = f"It has: {', '.join(known)}." if known else "It has none."

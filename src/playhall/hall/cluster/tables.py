@@ -73,7 +73,7 @@ class Tables:
                 raise _incomplete()
             make_way(hall.owner, attendee, None)
         rules = hall.rules(pairing.game)
-        room = hall.owner.open(rules, rules.options_type(), False, pairing.ranked, code)
+        room = hall.owner.open(rules, rules.new_options(), False, pairing.ranked, code)
         gathering.over.set()
         gathering.present = {}
         fill(room, pairing, attendees)

@@ -180,7 +180,7 @@ class ClusterUshers(Ushers):
         await self._load(connection, rules)
         if connection.closed:
             return None
-        return await outcome(doors.open(connection, rules, rules.options_type(), False, "player"))
+        return await outcome(doors.open(connection, rules, rules.new_options(), False, "player"))
 
     def _follow(self, peer: Peer, note: Follow) -> None:
         for connection in self._connected(tuple(note.players)):

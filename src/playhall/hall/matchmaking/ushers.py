@@ -167,7 +167,7 @@ class Ushers:
         room = None
         if len(due) == len(players):
             with suppress(Refusal):
-                room = self._hall.owner.open(rules, rules.options_type(), False, pairing.ranked)
+                room = self._hall.owner.open(rules, rules.new_options(), False, pairing.ranked)
         if room is None:
             self.queues.submit(orders.Unseated(pairing))
         else:
@@ -186,7 +186,7 @@ class Ushers:
             with suppress(Refusal):
                 return _enter(owner.rooms[code], company)
         check_fits(len(company), shape_of(rules, False).most)
-        return _enter(owner.open(rules, rules.options_type()), company)
+        return _enter(owner.open(rules, rules.new_options()), company)
 
 
 def fill(room: LiveRoom, pairing: orders.Pairing, attendees: Sequence[Attendee]) -> None:
