@@ -167,6 +167,7 @@ def hook(self, ctx, seat):
         ({"tickrate": 30}, "tick_rate"),
         ({"on_left": hook}, "on_leave"),
         ({"on_strat": hook}, "on_start"),
+        ({"on_disconnect": hook}, "on_drop"),
     ],
 )
 def test_a_misspelt_setting_or_hook_is_refused(attributes, meant):
@@ -191,6 +192,20 @@ def test_a_name_like_a_hook_or_a_setting_is_fine_if_it_has_a_use():
             pass
 
     assert list(Rules(Fine).actions) == ["on_drag"]
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        {"pages": 2, "capacity": classmethod(lambda cls, options: cls.pages)},
+        {"pages": 2, "last": property(lambda self: self.pages)},
+        {"on_left": hook, "turn": lambda self, way: getattr(self, f"on_{way}")},
+        {"tiles": 16, "races": ("elf",), "stats": ("health",)},
+        dict.fromkeys(["on_turn", "on_move", "on_win", "on_draw", "on_round", "on_land"], hook),
+    ],
+)
+def test_a_game_may_have_names_of_its_own(attributes):
+    assert attributes.keys() <= vars(define(**attributes)).keys()
 
 
 def test_an_option_whose_default_is_out_of_its_bounds_is_refused():
