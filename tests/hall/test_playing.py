@@ -82,6 +82,28 @@ async def test_v_does_not_tell_how_many_hidden_moves_were_made(halls, game):
             assert [(s["v"], s["view"]) for s in other.all("state")] == [(1, None), (2, 3)]
 
 
+class OpenVault(Vault):
+    def on_leave(self, ctx, seat):
+        pass
+
+
+async def test_a_player_who_turns_spectator_does_not_bring_their_count_along(halls):
+    seen = []
+    async with halls(OpenVault) as hall:
+        for moves in (2, 7):
+            ann, bob = await seated(hall, "vault")
+            eve, code = await visit(hall, "Eve"), ann.room["code"]
+            await eve.do("join", code=code, spectate=True)
+            for secret in range(1, moves + 1):
+                await ann.act("hide", secret=secret)
+            await ann.do("leave")
+            await ann.do("join", code=code, spectate=True)
+            await bob.act("show")
+            seen.append([state["v"] for state in eve.all("state")])
+    assert len(seen[0]) == 2
+    assert seen[0] == seen[1]
+
+
 async def test_a_whole_number_may_be_written_as_a_float(halls):
     async with halls() as hall:
         ann, bob = await seated(hall, "tictactoe", turn_seconds=30.0)

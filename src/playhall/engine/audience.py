@@ -10,6 +10,8 @@ from playhall.protocol.message import Message
 
 _STATE = b'{"v":%d,"time":%d.%03d,"view":%b}'
 _LAST_STATE = b'{"v":%d,"time":%d.%03d,"over":true,"view":%b}'
+_V_STRIDE = 1000
+"""A newcomer's `v` is rounded up to this: those who share their view will take it on."""
 
 
 class Link(Protocol):
@@ -49,6 +51,7 @@ class Audience:
     def add(self, viewer: Viewer) -> None:
         viewer.seen = None
         self.v = max(self.v, viewer.v)
+        viewer.v += -viewer.v % _V_STRIDE
         self.viewers.append(viewer)
 
     def remove(self, viewer: Viewer) -> None:
