@@ -5,7 +5,7 @@ import weakref
 
 import pytest
 
-from playhall.cli.collector import GROWTH, collecting
+from playhall.cli.collector import GROWTH, LONGEST_WAIT, collecting
 
 
 class Cycle:
@@ -27,3 +27,13 @@ async def test_old_garbage_waits_until_the_heap_has_grown():
         await asyncio.sleep(1)
         assert old() is None
         del ballast
+
+
+@pytest.mark.virtual
+async def test_old_garbage_does_not_wait_for_ever():
+    with collecting():
+        old = Cycle()
+        await asyncio.sleep(1.5)
+        old = weakref.ref(old)
+        await asyncio.sleep(LONGEST_WAIT)
+        assert old() is None

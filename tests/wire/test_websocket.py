@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import pairwise
 
 import pytest
@@ -140,6 +141,18 @@ def test_a_huge_frame_is_refused_by_its_head_alone():
     reader = Reader()
     reader.feed(b"\x81\xff" + (2**62).to_bytes(8))
     assert reader.too_large
+
+
+def test_half_a_message_is_let_go_at_the_end():
+    tracemalloc.start()
+    try:
+        reader = Reader(65536)
+        reader.feed(frame(0x81, b"x" * 60_000)[:-1])
+        held, _ = tracemalloc.get_traced_memory()
+        reader.end(close_frame(1000, ""))
+        assert held - tracemalloc.get_traced_memory()[0] > 50_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_frames_that_are_no_message_are_charged():

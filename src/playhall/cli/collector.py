@@ -8,6 +8,8 @@ from contextlib import contextmanager
 
 GROWTH = 1.25
 """A full collection takes 0.1 s with 10,000 players, so it waits for the heap to grow this much."""
+LONGEST_WAIT = 600
+"""Seconds. The heap is counted in blocks, so a few large ones do not show as growth."""
 _NEVER = 2**30
 
 
@@ -24,11 +26,12 @@ def collecting() -> Iterator[None]:
 
 
 async def _collect() -> None:
-    most_alive = sys.getallocatedblocks()
+    most_alive, waited = sys.getallocatedblocks(), 0
     while True:
         await asyncio.sleep(1)
+        waited += 1
         # Python waits for more objects to be made than freed, and then has a great many to see.
         gc.collect(0)
-        if sys.getallocatedblocks() > most_alive * GROWTH:
+        if sys.getallocatedblocks() > most_alive * GROWTH or waited >= LONGEST_WAIT:
             gc.collect()
-            most_alive = max(most_alive, sys.getallocatedblocks())
+            most_alive, waited = max(most_alive, sys.getallocatedblocks()), 0

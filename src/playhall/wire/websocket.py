@@ -116,6 +116,9 @@ class FrameReader:
         """Stops reading. A subclass sends `farewell`, a close frame, and hangs up."""
         self.ended = True
         self._clear = False
+        if self._slow is not None:
+            # The parser is a reference cycle, and would keep half a message until it is collected.
+            self._slow.receive_eof()
 
     def feed(self, data: bytes) -> None:
         size = len(data) - 6
