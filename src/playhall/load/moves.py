@@ -27,7 +27,7 @@ class Moves:
         if self.rules is None:
             return None
         typed = msgspec.json.decode(msgspec.json.encode(view), type=self.rules.view_type)
-        return self.rules.game.bot(typed, seat, self._random)
+        return self.rules.bot_move(typed, seat, self._random)
 
     def guess(self) -> Move | None:
         """Well typed, though the rules may well refuse it."""
