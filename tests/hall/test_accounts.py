@@ -301,6 +301,35 @@ async def test_guessing_does_not_lock_the_owner_out(halls, registered_at):
         assert (await visit(hall, address="198.51.100.1", **right)).id == zoe.id
 
 
+async def test_guessing_does_not_keep_the_owner_from_a_new_password(halls):
+    async with halls() as hall:
+        zoe = await visit(hall, address="203.0.113.7", token=(await member(hall, "Zoe")).token)
+        assert await guess(hall, ["203.0.113.8"] * 30) == 23
+        change = {"password": PASSWORD, "new_password": "battery staple"}
+        await zoe.do("change_password", **change)
+
+
+async def test_a_stolen_token_gives_few_guesses(halls):
+    async with halls() as hall:
+        thief = await visit(hall, address="203.0.113.7", token=(await member(hall, "Zoe")).token)
+        codes = [await thief.error("delete_account", password="no") for _ in range(50)]
+        assert codes == ["bad_login"] * (20 + 20 + 3) + ["rate_limited"] * 7
+
+
+async def test_a_token_that_is_revoked_while_it_connects_is_seen_off(halls):
+    async with halls() as hall:
+        stolen = (await member(hall, "Zoe")).token
+        zoe, found = await visit(hall, username="Zoe", password=PASSWORD), asyncio.Event()
+        hall.doors.find_seat = lambda player: found.wait()
+        thief = Visitor(hall, token=stolen)
+        await settle()
+        await zoe.do("change_password", password=PASSWORD, new_password="battery staple")
+        await asyncio.sleep(5)
+        found.set()
+        await settle()
+        assert thief.last("goodbye")["reason"] == "logout"
+
+
 @pytest.mark.parametrize("head_start", [True, False])
 async def test_a_login_that_races_a_new_password_does_not_outlast_it(halls, head_start):
     async with halls() as hall:

@@ -13,6 +13,7 @@ from playhall.hall.cluster.calls import Calls
 from playhall.hall.cluster.directory import Directory
 from playhall.hall.cluster.doors import ClusterDoors
 from playhall.hall.cluster.host import Host
+from playhall.hall.cluster.logouts import spread_logouts
 from playhall.hall.cluster.post import TICKS, Beat, Bye, Peer, Post
 from playhall.hall.cluster.relay import Relay
 from playhall.hall.cluster.succession import Changed, Succession
@@ -50,6 +51,7 @@ class Cluster:
     async def running(self) -> AsyncIterator[None]:
         hall, post = self._hall, self.post
         Bulletin(post, hall.desks.lobby, hall.desks.listings, hall.desks.circles)
+        spread_logouts(hall, post)
         hall.committer.on_sealed = self._list_early
         async with post.bus.running(post.me.name, post.receive):
             await self.succession.survey()

@@ -14,6 +14,7 @@ from playhall.hall.hooks import Credentials, Member, User, pending
 from playhall.hall.players.names import Names
 from playhall.hall.players.passwords import Passwords
 from playhall.hall.players.records import Records
+from playhall.hall.players.revocations import Revocations
 from playhall.hall.players.sanctions import Sanctions
 from playhall.hall.players.usernames import name_key, username
 from playhall.hall.venue import outcome
@@ -42,6 +43,8 @@ class Accounts:
         self.names = Names(hall)
         self.records = Records(hall)
         self._passwords = Passwords(settings.address_failed_logins, hall.inline)
+        self.revocations = Revocations(hall, self.holder)
+        self.revocations.on_deleted.append(self._passwords.guesses.forget)
         self._guests = Allowance.hourly(settings.address_guests, "new guests")
         self._changes = Allowance(10, 1, "Too many changes to your name: the limit is 1 a second.")
         self._lifetime = settings.token_days * DAY
@@ -194,13 +197,11 @@ class Accounts:
         account = await self._by_id(connection.person.id)
         if account is None or account.password is None:
             raise Refusal("forbidden", "You have no password here.")
-        await self._passwords.verify(account, request.password, connection.address)
+        await self._passwords.verify(account, request.password, connection.address, True)
         hashed = await self._passwords.hash(request.new_password, connection.address)
         kept = _hashed(connection.token)
         await self._hall.clerk.change(players.set_password, account.id, hashed, kept)
-        latest = self._hall.gateway.connections.get(account.id)
-        if latest is not None and latest.token != connection.token:
-            latest.dismiss("logout", "The password has been changed.")
+        self.revocations.announce(account.id)
 
     async def _changeable(self, connection: Connection) -> str:
         person = connection.person
@@ -230,12 +231,11 @@ class Accounts:
         if account is not None and account.password is not None:
             if request.password is None:
                 raise Refusal("bad_login", "Give your password to delete your account.")
-            await self._passwords.verify(account, request.password, connection.address)
+            await self._passwords.verify(account, request.password, connection.address, True)
         # The forfeit comes first, so that it is rated and then erased with the rest.
         await outcome(self._hall.doors.evict(player, message))
         await self._stored()
         await self._hall.clerk.change(players.erase, player)
-        self._passwords.guesses.forget(player)
         self._see_off(player, "deleted", message, leaving=True)
 
     def _see_off(
@@ -248,6 +248,7 @@ class Accounts:
                 connection.dismiss(reason, message)
 
         asyncio.get_running_loop().call_soon(after_the_ack)
+        self.revocations.announce(player, deleted=reason == "deleted")
 
     async def _stored(self) -> None:
         """Waits for the open batch, which may hold the player's own row."""

@@ -13,7 +13,7 @@ from typing import TypeVar
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
-from playhall.hall.players.guesses import Guesses
+from playhall.hall.players.guesses import Guess, Guesses
 from playhall.protocol.errors import Refusal
 from playhall.store.players import Account
 
@@ -40,18 +40,20 @@ class Passwords:
         async with self._in_turn(address):
             return await self._work(lambda: _HASHER.hash(_typed(password)))
 
-    async def verify(self, account: Account | None, password: str, address: str | None) -> None:
+    async def verify(
+        self, account: Account | None, password: str, address: str | None, signed_in: bool = False
+    ) -> None:
         """Raises `bad_login` unless the password is right. None stands for an unknown user."""
-        player = None if account is None else account.id
-        self.guesses.check(player, address)
+        guess = Guess(None if account is None else account.id, address, signed_in)
+        self.guesses.check(guess)
         if account is not None and (hashed := account.password) and len(password) <= LONGEST:
             async with self._in_turn(address):
                 # Guesses that were sent all at once must not outrun their limit.
-                self.guesses.check(player, address)
+                self.guesses.check(guess)
                 if await self._work(lambda: _matches(hashed, password)):
                     self.guesses.right(account.id, address)
                     return
-        self.guesses.wrong(player, address)
+        self.guesses.wrong(guess)
         raise Refusal("bad_login", "The username or the password is wrong.")
 
     async def _work(self, work: Callable[[], T]) -> T:
