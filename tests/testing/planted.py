@@ -327,6 +327,21 @@ class DrawsOpenly(TellsADraw):
         super().drew(ctx, seat, card)
 
 
+class TakesAFaceUpCard(Draws):
+    market: list[int] = []
+
+    def on_start(self, ctx):
+        super().on_start(ctx)
+        self.market = ctx.random.sample(range(100, 200), 4)
+
+    def played(self, ctx, card):
+        taken = self.market.pop(ctx.random.randrange(len(self.market)))
+        self.hands[self.turn].append(taken)
+        ctx.emit(Drew([taken]))
+        if not self.market:
+            ctx.finish(winners=[])
+
+
 class Hints(Draws):
     """Its events tell of secrets on purpose, or hold a secret's value by chance."""
 

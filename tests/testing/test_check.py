@@ -72,7 +72,7 @@ def test_sizes_played_cards_and_moves_that_are_hard_to_find_raise_no_alarm(name)
     assert report.finished > 0
 
 
-@pytest.mark.parametrize("name", ["Draws", "DrawsOpenly", "Hints"])
+@pytest.mark.parametrize("name", ["Draws", "DrawsOpenly", "TakesAFaceUpCard", "Hints"])
 def test_events_that_tell_of_a_secret_on_purpose_raise_no_alarm(name):
     report = examine(getattr(planted, name), 30)
     assert report.finding is None

@@ -1,9 +1,9 @@
 """Finds a secret that an event tells everyone, as when `to=` is forgotten.
 
 An event may hint at a secret, or tell it to chosen seats, on purpose. So only this counts: an event
-for everyone holds a value that is still secret afterwards, and has not been copied to where a
-viewer may see it. To rule out chance, the input is repeated with other secrets, rolls and
-arguments, and the event's value must change along with the secret each time.
+for everyone holds a value that is still secret afterwards, and is in no unmarked field before or
+after. To rule out chance, the input is repeated with other secrets, rolls and arguments, and the
+event's value must change along with the secret each time.
 """
 
 from collections import Counter
@@ -40,12 +40,14 @@ def leak(
     """Says which secret the last input told everyone."""
     game = seating.playing().frame.game
     true = _outcome(secrecy, game, last.effects)
-    state = Counter(value for _, value in _values(msgspec.msgpack.decode(encode_frame(game)), ""))
-    kept = [Counter(v for spot, v in true.secrets.items() if spot.owner != seat) for seat in seats]
+    if not true.secrets:
+        return None
+    before = seating.rules.decode_frame(last.before).game
+    public = _public(secrecy, before, seats) | _public(secrecy, game, seats)
     suspects = [
         (path, spot)
         for path, value in true.told.items()
-        if not isinstance(value, bool) and any(each[value] == state[value] for each in kept)
+        if not isinstance(value, bool) and value not in public
         for spot, secret in true.secrets.items()
         if secret == value
     ]
@@ -60,9 +62,17 @@ def leak(
         if changes[path] >= CHANGES:
             return (
                 f"The event `{path.partition(' ')[2]}` tells everyone a value of {spot.secret}. "
-                "Send it with `to=seat`. To reveal a secret, copy it to an unmarked field too."
+                "Send it with `to=seat`. If all may know it, copy it to an unmarked field too."
             )
     return None
+
+
+def _public(secrecy: Secrecy, game: Game, seats: Sequence[Seat | None]) -> set[Any]:
+    """The values that each of these viewers may see somewhere in the state."""
+    state = Counter(value for _, value in _values(msgspec.msgpack.decode(encode_frame(game)), ""))
+    secrets = secrecy.values(game).items()
+    kept = [Counter(value for spot, value in secrets if spot.owner != seat) for seat in seats]
+    return {value for value in state if all(each[value] != state[value] for each in kept)}
 
 
 def _repeats(seating: Seating, secrecy: Secrecy, last: Input) -> Iterator[_Outcome]:
