@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from playhall.store import players
+from playhall.store import StoreError, players
 from tests.support.hall import Visitor, visit
 
 pytestmark = pytest.mark.virtual
@@ -17,15 +17,20 @@ async def member(hall):
     return zoe
 
 
-async def test_a_login_on_another_node_does_not_outlast_a_new_password(world):
+@pytest.mark.parametrize("answered", [True, False])
+async def test_a_login_on_another_node_does_not_outlast_a_new_password(world, answered):
     async with world.running():
         here, there = await world.halls(2)
         zoe, change, written = await member(here), here.clerk.change, asyncio.Event()
 
         async def slowly(work, *args):
-            if work is players.set_password:
-                await written.wait()
-            return await change(work, *args)
+            if work is not players.set_password:
+                return await change(work, *args)
+            await written.wait()
+            answer = await change(work, *args)
+            if not answered:
+                raise StoreError("The connection broke at COMMIT.")
+            return answer
 
         here.clerk.change = slowly
         zoe.send("change_password", **CHANGE)

@@ -330,6 +330,25 @@ async def test_a_token_that_is_revoked_while_it_connects_is_seen_off(halls):
         assert thief.last("goodbye")["reason"] == "logout"
 
 
+async def test_a_slow_logout_spares_the_players_other_device(halls):
+    async with halls() as hall:
+        token = (await member(hall, "Zoe")).token
+        laptop = await visit(hall, username="Zoe", password=PASSWORD)
+        change, written = hall.clerk.change, asyncio.Event()
+
+        async def slowly(work, *args):
+            await written.wait()
+            return await change(work, *args)
+
+        hall.clerk.change = slowly
+        laptop.send("logout")
+        phone = await visit(hall, token=token)
+        written.set()
+        await asyncio.sleep(5)
+        assert not phone.closed
+        assert (await visit(hall, token=laptop.token)).rejection.code == "bad_token"
+
+
 @pytest.mark.parametrize("head_start", [True, False])
 async def test_a_login_that_races_a_new_password_does_not_outlast_it(halls, head_start):
     async with halls() as hall:

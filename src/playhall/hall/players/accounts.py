@@ -200,8 +200,8 @@ class Accounts:
         await self._passwords.verify(account, request.password, connection.address, True)
         hashed = await self._passwords.hash(request.new_password, connection.address)
         kept = _hashed(connection.token)
-        await self._hall.clerk.change(players.set_password, account.id, hashed, kept)
-        self.revocations.announce(account.id)
+        with self.revocations.of(account.id):
+            await self._hall.clerk.change(players.set_password, account.id, hashed, kept)
 
     async def _changeable(self, connection: Connection) -> str:
         person = connection.person
@@ -216,10 +216,11 @@ class Accounts:
         if self._hall.hooks.authenticate is not None:
             raise Refusal("forbidden", "Log out on the site that you signed in to.")
         await self._stored()
-        await self._hall.clerk.change(players.revoke, _hashed(connection.token))
-        # A registered player may be on the way to another device, so their seat waits.
-        leaving = not connection.person.registered
-        self._see_off(connection.person.id, "logout", "You have logged out.", leaving)
+        with self.revocations.of(connection.person.id):
+            await self._hall.clerk.change(players.revoke, _hashed(connection.token))
+            # A registered player may be on the way to another device, so their seat waits.
+            leaving = not connection.person.registered
+            self._see_off(connection, "logout", "You have logged out.", leaving)
 
     async def _delete(self, connection: Connection, request: requests.DeleteAccount) -> None:
         player, message = connection.person.id, "Your account is deleted."
@@ -235,20 +236,23 @@ class Accounts:
         # The forfeit comes first, so that it is rated and then erased with the rest.
         await outcome(self._hall.doors.evict(player, message))
         await self._stored()
-        await self._hall.clerk.change(players.erase, player)
-        self._see_off(player, "deleted", message, leaving=True)
+        with self.revocations.of(player, deleted=True):
+            await self._hall.clerk.change(players.erase, player)
+            self._see_off(connection, "deleted", message, leaving=True)
 
     def _see_off(
-        self, player: str, reason: Literal["logout", "deleted"], message: str, leaving: bool
+        self,
+        connection: Connection,
+        reason: Literal["logout", "deleted"],
+        message: str,
+        leaving: bool,
     ) -> None:
         def after_the_ack() -> None:
             if leaving:
-                self._hall.doors.evict(player, message)
-            if connection := self._hall.gateway.connections.get(player):
-                connection.dismiss(reason, message)
+                self._hall.doors.evict(connection.person.id, message)
+            connection.dismiss(reason, message)
 
         asyncio.get_running_loop().call_soon(after_the_ack)
-        self.revocations.announce(player, deleted=reason == "deleted")
 
     async def _stored(self) -> None:
         """Waits for the open batch, which may hold the player's own row."""

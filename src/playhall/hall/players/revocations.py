@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from playhall.hall.connection import Connection
@@ -28,10 +29,14 @@ class Revocations:
         hall.gateway.on_arrived.append(self._arrived)
         hall.every(RETRY_SECONDS, self._review)
 
-    def announce(self, player: str, deleted: bool = False) -> None:
-        """Follows the commit that took some of a player's tokens, or their whole account."""
-        self.publish(player, deleted)
-        self.hear(player, deleted)
+    @contextmanager
+    def of(self, player: str, deleted: bool = False) -> Iterator[None]:
+        """Surrounds the write that takes a player's tokens. One that fails may have been stored."""
+        try:
+            yield
+        finally:
+            self.publish(player, deleted)
+            self.hear(player, deleted)
 
     def hear(self, player: str, deleted: bool) -> None:
         for listener in self.on_deleted if deleted else ():
