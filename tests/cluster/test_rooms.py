@@ -5,6 +5,7 @@ import pytest
 from msgspec import Raw
 
 from playhall.hall.cluster import cluster
+from playhall.hall.cluster.post import Note
 from playhall.hall.rooms.live_room import LiveRoom
 from playhall.protocol.delta import Decoder
 from playhall.protocol.requests import Act
@@ -212,3 +213,18 @@ async def test_a_player_keeps_their_seat_on_moving_to_a_node_whose_clock_is_behi
         assert old.last("goodbye")["reason"] == "replaced"
         assert bob.room["you"] == 1
         await finish(ann, bob)
+
+
+async def test_a_note_of_a_newer_version_is_skipped(world, caplog):
+    class Novelty(Note):
+        text: str
+
+    async with world.running():
+        new, old = await world.halls(2)
+        ann, bob = await visit(old, "Ann"), await visit(new, "Bob")
+        await bob.do("join", code=(await ann.do("create", game="tictactoe"))["code"])
+        await ann.act("place", cell=0)
+        new.cluster.post.broadcast(Novelty("from the future"))
+        await bob.act("place", cell=1)
+        assert [peer.era for peer in old.cluster.post.others()] == [0]
+        assert "cannot be read" not in caplog.text

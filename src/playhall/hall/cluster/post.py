@@ -25,7 +25,10 @@ TICKS = 10
 
 
 class Note(Struct, array_like=True, tag=True, gc=False):
-    """Sent by position, and to other versions of Playhall: add fields last, with a default."""
+    """Sent by position, and to other versions of Playhall: add fields last, with a default.
+
+    A node skips the kinds of note that it does not know.
+    """
 
 
 class Beat(Note):
@@ -93,7 +96,15 @@ class Post:
     def on(self, kind: type[N], handler: Callable[[Peer, N], None]) -> None:
         self._handlers[kind] = handler
         union: Any = reduce(operator.or_, self._handlers)
-        self._read = msgspec.msgpack.Decoder(list[union]).decode
+        self._decode = msgspec.msgpack.Decoder(list[union]).decode
+
+    def _read(self, notes: Raw) -> Any:
+        try:
+            return self._decode(notes)
+        except msgspec.ValidationError:
+            known = [kind.__struct_config__.tag for kind in self._handlers]
+            plain = msgspec.msgpack.decode(notes, type=list[list[Any]])
+            return self._decode(_encode([note for note in plain if note and note[0] in known]))
 
     def meet(self, name: str) -> Peer:
         if name not in self.peers:
