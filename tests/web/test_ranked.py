@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import DESKTOP, PHONE
 from tests.support.server import Server
-from tests.web.steps import arrive, follow, game, press, verdict
+from tests.web.steps import arrive, cell, follow, game, play, press, verdict
 
 RATING = re.compile(r"\d{3,4} [+−]\d+")
 
@@ -31,6 +31,24 @@ def test_a_ranked_duel_moves_ratings_the_leaderboard_and_the_chart(browser, serv
     expect(bob.locator(".standings .name")).to_have_text(["Ann", "Bob"])
     follow(bob.locator(".standings"), "Ann")
     expect(bob.get_by_role("img", name=re.compile("Rating from .* over 2 matches"))).to_be_visible()
+
+
+def test_a_new_match_is_ranked_when_rematches_no_longer_are(browser, server):
+    pages = ann, bob = arrive(browser, server.url, "Ann"), arrive(browser, server.url, "Bob")
+    for page in pages:
+        press(game(page, "Tic-tac-toe"), "Ranked")
+    for page in pages:
+        expect(cell(page, 0)).to_be_visible()
+    first, second = pages if cell(ann, 0).is_enabled() else (bob, ann)
+    for number in range(1, 7):
+        play(first, second, [0, 3, 1, 4, 2])
+        expect(verdict(ann)).to_be_visible()
+        expect(ann.get_by_text("Rematches are no longer rated")).to_have_count(int(number >= 5))
+        for page in pages if number < 6 else ():
+            press(page, "Rematch")
+        first, second = second, first
+    press(ann, "New match")
+    expect(ann.get_by_text("Finding a ranked match")).to_be_visible()
 
 
 def test_four_players_go_from_arrival_to_a_finished_brawl_and_its_ratings(browser):

@@ -67,7 +67,7 @@ class Room:
             phase="waiting",
             seats=[],
             result=None,
-            series=Series(),
+            series=Series(0, {}, 0),
             host=None,
             private=private,
             ranked=ranked,
@@ -306,6 +306,7 @@ class Room:
             head.opener = facts.seats[head.number % len(facts.seats)].seat
         head.same_opener = False
         head.number += 1
+        facts.series.capped |= facts.ranked and head.number >= RANKED_MATCHES
         facts.ranked &= head.number <= RANKED_MATCHES
         head.leavers, head.since, head.until = [], {}, {}
         facts.match = match_id(self.id, head.number)

@@ -45,12 +45,14 @@ class Result(Struct, omit_defaults=True, gc=False):
     teams: list[list[int]] | None = None
 
 
-class Series(Struct, gc=False):
+class Series(Struct, omit_defaults=True, gc=False):
     """The tally over a room's matches. `wins` is by seat."""
 
-    matches: int = 0
-    wins: dict[int, int] = {}
-    draws: int = 0
+    matches: int
+    wins: dict[int, int]
+    draws: int
+    capped: bool = False
+    """The room began ranked, and its further rematches are casual."""
 
 
 class RoomFacts(Struct, gc=False):

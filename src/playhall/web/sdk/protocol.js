@@ -17,7 +17,8 @@
  * }} Result
  * @typedef {{
  *   code: string, game: string, phase: Phase, seats: TakenSeat[], result: Result | null,
- *   series: {matches: number, wins: Record<number, number>, draws: number}, host: string | null,
+ *   series: {matches: number, wins: Record<number, number>, draws: number, capped?: boolean},
+ *   host: string | null,
  *   private: boolean, ranked: boolean, needs: number, capacity: number, options: any,
  *   match: string | null, spectators: number, you: number | null, last_id: number,
  * }} Room

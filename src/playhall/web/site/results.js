@@ -59,7 +59,7 @@ export function verdict({ winners, reason }, players, you) {
  * @param {Room} room
  * @param {TakenSeat[]} players
  */
-function next(app, { seats, you, match, game, ranked, needs }, players) {
+function next(app, { seats, you, match, game, ranked, needs, series }, players) {
   const own = seats.find(({ seat }) => seat === you);
   const others = seats.filter((seat) => seat !== own && !seat.bot);
   const keen = others.filter(({ ready }) => ready);
@@ -76,6 +76,9 @@ function next(app, { seats, you, match, game, ranked, needs }, players) {
     own?.ready && possible
       ? waiting(`Waiting for ${counted(others.length - keen.length, "player")} to accept…`)
       : own && status() && h("p", { role: "status" }, status()),
+    own &&
+      series.capped &&
+      h("p", { class: "muted" }, "Rematches are no longer rated. A new match is."),
     h(
       "div",
       { class: "row" },
@@ -83,7 +86,12 @@ function next(app, { seats, you, match, game, ranked, needs }, players) {
         !own.ready &&
         possible &&
         button("Rematch", () => app.attempt("rematch", { accept: true }), "primary"),
-      own && button("New match", () => app.queue(game, ranked), possible ? "" : "primary"),
+      own &&
+        button(
+          "New match",
+          () => app.queue(game, ranked || !!series.capped),
+          possible ? "" : "primary",
+        ),
       h("a", { class: "button", href: `replays/${match}` }, "Replay"),
     ),
   ];
