@@ -50,8 +50,8 @@ class Audience:
 
     def add(self, viewer: Viewer) -> None:
         viewer.seen = None
-        self.v = max(self.v, viewer.v)
         viewer.v += -viewer.v % _V_STRIDE
+        self.v = max(self.v, viewer.v)
         self.viewers.append(viewer)
 
     def remove(self, viewer: Viewer) -> None:
