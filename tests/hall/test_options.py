@@ -122,6 +122,21 @@ async def test_a_default_that_is_read_back_as_another_type_makes_one_world(halls
         assert len(hall.owner.rooms) == 1
 
 
+async def test_a_default_of_the_day_makes_one_world_on_the_next(halls):
+    days = ["Monday"]
+
+    class Daily(Meadow):
+        class Options(Struct):
+            day: str = field(default_factory=lambda: days[-1])
+
+    async with halls(Daily) as hall:
+        days.append("Tuesday")
+        for name in "AB":
+            await (await visit(hall, name)).do("queue", game="patience")
+            await asyncio.sleep(1)
+        assert [live.room.options.day for live in hall.owner.rooms.values()] == ["Tuesday"]
+
+
 def test_a_random_default_is_refused():
     class Seeded(Patience):
         class Options(Struct):

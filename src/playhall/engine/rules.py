@@ -188,6 +188,10 @@ class Rules:
         """The defaults, as they will be after a restart."""
         return self._storable(self.options_type())
 
+    def are_default(self, options: Struct) -> bool:
+        """A default may move on, as today's date does."""
+        return options == self.default_options or options == self.new_options()
+
     def options(self, given: bytes | Raw) -> Struct:
         """Reads a room's options from JSON, or raises a Refusal."""
         try:

@@ -66,7 +66,7 @@ class Finished(Struct, array_like=True, gc=False):
             left = until is not None
             entrants.append(Entrant(t.seat, t.id, t.name, t.bot, t.character, left, since, until))
         match = room.id, head.number, facts.game, facts.ranked
-        options, custom = bytes(facts.options), room.options != room.rules.default_options
+        options, custom = bytes(facts.options), not room.rules.are_default(room.options)
         return cls(*match, result, entrants, ended, facts.private, options, facts.code, custom)
 
 

@@ -123,7 +123,7 @@ class RoomList:
             live = owner.rooms.get(code)
             if live is not None and (listing := live.room.listing()) is not None:
                 room, rules = live.room, live.room.rules
-                world = rules.game.drop_in and room.options == rules.default_options
+                world = rules.game.drop_in and rules.are_default(room.options)
                 if (entry := Entry(room.id, listing, world)) != self.own.get(code):
                     self.own[code] = entry
                     news.listed.append(entry)
