@@ -12,6 +12,7 @@ from playhall.server.access import Access
 from playhall.server.turnstile import SOCKETS_PER_LINK
 from tests.server.echo import echoing, eventually, ways
 from tests.support.links import Closed, open_link
+from tests.support.server import Server
 
 GET = b"GET /nothing HTTP/1.1\r\nHost: here\r\n\r\n"
 
@@ -78,6 +79,27 @@ async def test_a_socket_that_was_http_first_is_not_timed_once_it_upgrades(monkey
         await asyncio.sleep(0.05)
         await link.send_str("2probe")
         assert await link.receive_str() == "3probe"
+
+
+def test_a_refusal_comes_in_one_piece():
+    refused = GET.replace(b"/nothing", b"/socket.io/?EIO=3")
+    with Server() as server, socket.create_connection(("127.0.0.1", server.port), 30) as client:
+        for _ in range(2000):
+            client.sendall(refused)
+            assert client.recv(65536).endswith(b'or later."}')
+
+
+async def test_a_head_with_no_body_to_wait_for_is_sent_at_once():
+    async with echoing("polling") as host, host.link() as link, connected(host.url) as pair:
+        reader, writer = pair
+        writer.write(GET.replace(b"GET", b"HEAD"))
+        assert (await reader.readuntil(b"\r\n\r\n")).startswith(b"HTTP/1.1 404")
+        path = link.url.removeprefix(host.url).encode()
+        writer.write(b"POST %b HTTP/1.1\r\nHost: here\r\nContent-Length: 1\r\n" % path)
+        writer.write(b"Expect: 100-continue\r\n\r\n")
+        assert await reader.readuntil(b"\r\n\r\n") == b"HTTP/1.1 100 Continue\r\n\r\n"
+        writer.write(b"3")
+        assert (await reader.readuntil(b"\r\n\r\nok")).startswith(b"HTTP/1.1 200")
 
 
 async def test_a_few_requests_may_be_pipelined_and_a_flood_may_not():

@@ -1,7 +1,7 @@
 """uvicorn's HTTP protocol, with bounds on what it would buffer or wait for without end."""
 
 import asyncio
-from typing import Any
+from typing import Any, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
@@ -11,6 +11,27 @@ from playhall.server.turnstile import Turnstile
 HEAD_BYTES = 65536
 HEAD_SECONDS = 60
 MOST_PIPELINED = 16
+
+
+class _Reply:
+    """One response's transport, which sends the head together with the start of the body.
+
+    python-socketio's client stops reconnecting for good if a refusal's body comes after its head.
+    """
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._write = transport.write
+        self.close, self.is_closing = transport.close, transport.is_closing
+        self._head: bytes | None = None
+
+    def write(self, data: bytes) -> None:
+        if self._head is None and not data.startswith(b"HTTP/1.1 100 "):
+            self._head = data
+        elif self._head:
+            self._write(self._head + data)
+            self._head = b""
+        else:
+            self._write(data)
 
 
 class BoundedHttp(HttpToolsProtocol):
@@ -57,6 +78,8 @@ class BoundedHttp(HttpToolsProtocol):
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
         self._serving = cycle
+        if cycle.scope["method"] != "HEAD":
+            cycle.transport = cast(asyncio.Transport, _Reply(self.transport))
         super()._start_asgi_task(cycle, app)
 
     def _answered_early(self) -> bool:
