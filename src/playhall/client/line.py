@@ -19,10 +19,29 @@ class Disconnected(ConnectionError):
     """There is no server, or the link ended before the answer came."""
 
 
+async def _whole(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """Makes a poll that breaks off fail as a request, which python-socketio takes for a lost link.
+
+    It would die of a body that ends early, and aiohttp would repeat a poll whose packets are lost.
+    """
+    if request.url.query.get("transport") != "polling":
+        return await send(request)
+    try:
+        response = await send(request)
+        await response.read()
+    except aiohttp.ClientError as error:
+        raise aiohttp.ClientConnectionError(LOST) from error
+    return response
+
+
 class Line:
     def __init__(self, on_event: Callable[[str, Any], None]) -> None:
         self._on_event = on_event
-        self._session = aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True))
+        self._session = aiohttp.ClientSession(
+            cookie_jar=aiohttp.CookieJar(unsafe=True), middlewares=[_whole]
+        )
         self._socket = socketio.AsyncClient(
             reconnection=False, handle_sigint=False, http_session=self._session
         )
@@ -40,12 +59,10 @@ class Line:
         try:
             async with asyncio.timeout(CONNECT_SECONDS):
                 await self._socket.connect(
-                    url,
-                    auth=auth,
-                    transports=list(transports),
-                    socketio_path=path,
-                    wait_timeout=CONNECT_SECONDS,
+                    url, auth=auth, transports=list(transports), socketio_path=path, wait=False
                 )
+                # No `disconnect` comes for a link that ends before the server has let it in.
+                self._socket.eio.read_loop_task.add_done_callback(self._lost)
                 await self._welcomed.wait()
         except (socketio.exceptions.ConnectionError, TimeoutError):
             self.ended.set()
@@ -104,6 +121,7 @@ class Line:
     def _turned_away(self, error: Any = None) -> None:
         if isinstance(error, dict) and isinstance(data := error.get("data"), dict):
             self._refusal = Refusal(data["error"], data["message"])
+        self._lost()
 
     def _lost(self, _reason: object = None) -> None:
         # Each message is handled in a task of its own, so the last ones are still to come.
