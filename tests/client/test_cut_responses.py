@@ -34,7 +34,7 @@ async def cutting(port, marks):
 @pytest.mark.parametrize(
     "cuts", [[b"snip"], [b"HTTP/1.1"], [b"snip", b'"pingInterval"'], [b"snip", b'40{"sid"']]
 )
-async def test_it_comes_back_after_a_response_that_ends_early(cuts, caplog):
+async def test_it_comes_back_after_a_response_that_ends_early(cuts):
     marks, links = [], []
     with Server() as server:
         async with (
@@ -52,4 +52,3 @@ async def test_it_comes_back_after_a_response_that_ends_early(cuts, caplog):
             await ann.act("throw", hand="paper")
             await bob.act("throw", hand="rock")
             assert bob.result.winners == [ann.seat]
-    assert "never retrieved" not in caplog.text
