@@ -1,34 +1,22 @@
 """The Python client over long-polling, through a proxy that breaks responses off."""
 
 import asyncio
-from contextlib import asynccontextmanager, closing, suppress
+from functools import partial
 
 import pytest
 
 from playhall.client import Client, Status
+from tests.support.relay import relay
 from tests.support.server import Server
 
 
-@asynccontextmanager
-async def cutting(port, marks):
+async def cutting(marks, chunks):
     """Hangs up just before it would pass on the first of `marks`, and takes that off the list."""
-
-    async def pump(reader, writer, marks):
-        with closing(writer), suppress(ConnectionError):
-            while data := await reader.read(65536):
-                if marks and marks[0] in data:
-                    writer.write(data.partition(marks.pop(0))[0])
-                    return
-                writer.write(data)
-
-    async def relay(near_reader, near_writer):
-        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
-        await asyncio.gather(
-            pump(near_reader, far_writer, []), pump(far_reader, near_writer, marks)
-        )
-
-    with closing(await asyncio.start_server(relay, "127.0.0.1", 0)) as proxy:
-        yield f"127.0.0.1:{proxy.sockets[0].getsockname()[1]}"
+    async for data in chunks:
+        if marks and marks[0] in data:
+            yield data.partition(marks.pop(0))[0]
+            return
+        yield data
 
 
 @pytest.mark.parametrize(
@@ -38,8 +26,8 @@ async def test_it_comes_back_after_a_response_that_ends_early(cuts):
     marks, links = [], []
     with Server() as server:
         async with (
-            cutting(server.port, marks) as url,
-            Client(url, name="Ann", transports=["polling"]) as ann,
+            relay(server.port, back=partial(cutting, marks)) as port,
+            Client(f"127.0.0.1:{port}", name="Ann", transports=["polling"]) as ann,
             Client(server.url, name="Bob") as bob,
         ):
             await bob.join(await ann.create("rps", {"wins": 1}))

@@ -4,7 +4,7 @@ import asyncio
 import json
 import signal
 import time
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, suppress
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
 from itertools import count
 from pathlib import Path
 from urllib.error import HTTPError
@@ -17,6 +17,7 @@ import socketio
 from tests.cluster.audit import Witness, audit
 from tests.cluster.balancer import Balancer
 from tests.support.clients import Client
+from tests.support.relay import relay
 from tests.support.server import Server
 from tests.support.services import Postgres, Redis
 
@@ -154,19 +155,14 @@ async def cable(port):
     plugged = asyncio.Event()
     plugged.set()
 
-    async def carry(reader, writer):
-        with closing(writer), suppress(OSError):
-            while data := await reader.read(65536):
-                await plugged.wait()
-                writer.write(data)
+    async def gated(chunks):
+        async for data in chunks:
+            await plugged.wait()
+            yield data
 
-    async def serve(reader, writer):
-        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
-        await asyncio.gather(carry(reader, far_writer), carry(far_reader, writer))
-
-    async with await asyncio.start_server(serve, "127.0.0.1", 0) as server:
+    async with relay(port, there=gated, back=gated) as near:
         try:
-            yield server.sockets[0].getsockname()[1], plugged
+            yield near, plugged
         finally:
             plugged.set()
 
