@@ -1,9 +1,11 @@
 import json
+import subprocess
+import sys
 
 import pytest
 import socketio
 
-from tests.support.clients import Client, run_node
+from tests.support.clients import PATIENCE, Client, run_node
 
 SERIES = """
 import { io } from "socket.io-client";
@@ -46,6 +48,14 @@ await socket.emitWithAck("create", { game: "toolbox" });
 socket.emit("act", { action: "stream", args: { last: 10000 } });
 """
 
+BLOCKING = """
+import json, sys, socketio
+url, *transports = sys.argv[1:]
+client = socketio.SimpleClient()
+client.connect(url, auth={"name": "Zoë"}, transports=transports or None, wait_timeout=60)
+print(json.dumps([client.receive(60), client.transport, client.call("create", {"game": "rps"})]))
+"""
+
 
 def test_socket_io_client_plays_a_series(way):
     room = json.loads(run_node(SERIES, way.server.url, f"{way.prefix}/socket.io", way.transport))
@@ -64,15 +74,14 @@ async def test_python_socketio_plays_a_match(way):
         assert (room["result"]["winners"], ann.last("state")["view"]["scores"]) == ([1], [0, 2])
 
 
-@pytest.mark.parametrize("transports", [["websocket"], ["polling"], None])
+@pytest.mark.parametrize("transports", [["websocket"], ["polling"], []])
 def test_the_blocking_python_client_connects_as_it_comes(served, transports):
-    with socketio.SimpleClient(handle_sigint=False) as client:
-        client.connect(served.url, auth={"name": "Zoë"}, transports=transports, wait_timeout=60)
-        assert client.receive(60)[1]["player"]["name"] == "Zoë"
-        assert client.transport == (transports or ["websocket"])[0]
-        assert client.call("create", {"game": "rps"})["ok"]
-        # On its own this client would wait for its open poll to end.
-        client.client.eio.disconnect(abort=True)
+    """In its own process: on polling its threads outlive a disconnect, and log 30 s later."""
+    command = [sys.executable, "-c", BLOCKING, served.url, *transports]
+    (_, welcome), transport, ack = json.loads(subprocess.check_output(command, timeout=PATIENCE))
+    assert welcome["player"]["name"] == "Zoë"
+    assert transport == (transports or ["websocket"])[0]
+    assert ack["ok"]
 
 
 @pytest.mark.parametrize("way", ["served-polling", "mounted-polling"], indirect=True)
