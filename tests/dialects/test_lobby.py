@@ -84,6 +84,7 @@ async def test_chat_has_the_halls_limits(speaking):
             await ann.emit("new message", text)
         errors = [(await ann.next("refused"))["error"] for _ in range(47)]
         assert errors == ["bad_request"] * 2 + ["rate_limited"] * 45
+        await ports.agreed()
         await bob.emit("leaveGame")
         await bob.next("notInGame")
         assert len(bob.all("new message")) == 5
